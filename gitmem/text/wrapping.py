@@ -1,0 +1,86 @@
+"""Tell wrapped prose from lines that merely stand one under another, as in a log."""
+
+import re
+from functools import cache
+
+CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
+
+_NARROWEST, _WIDEST = 24, 160
+_SENTENCE_ENDS = tuple(".!?:。！？：…")
+_DANGLING = frozenset(
+    {"a", "an", "and", "are", "as", "at", "by", "for", "from", "if", "in", "is", "of", "or", "than"}
+    | {"that", "the", "to", "when", "which", "with"}
+)
+
+
+@cache
+def _record() -> re.Pattern[str]:
+    return re.compile(
+        r"[\[(*]{0,3}(?:\d{1,2}:\d\d|\d{4}[-/.]\d\d?[-/.]\d)"  # a time or a date
+        r"|\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])"  # **Label:**
+        r"|(?:[\w./-]{1,30}|[A-Z][\w/-]{0,20}(?: [\w/-]{1,20}){1,2})(?:: |：|=)"  # Label: value
+        r"|.{0,200}?(?: \| |\t)|[<{\u2190-\u2bff\U0001f000-\U0001faff]"
+    )
+
+
+@cache
+def _break_in_cjk() -> re.Pattern[str]:
+    return re.compile(r"(?<=[^\0-\u2e7f])[^\S\n]*\n[^\S\n]*(?=[^\0-\u2e7f])")
+
+
+def is_record(line: str) -> bool:
+    """Whether the line starts like an event or a field, and so continues nothing."""
+    return _record().match(line) is not None
+
+
+def unwrap(text: str) -> str:
+    """The text on one line, with single spaces. Chinese and Japanese wrap without a space."""
+    if "\n" in text:
+        if text.lstrip().startswith(">"):
+            text = "> " + "\n".join(line.lstrip("> \t") for line in text.split("\n"))
+        if not text.isascii():
+            text = _break_in_cjk().sub("", text)
+    return " ".join(text.split())
+
+
+def _width(line: str) -> int:
+    return len(line) if line.isascii() else (len(line) + len(line.encode(errors="replace"))) // 2
+
+
+def _ends_sentence(line: str) -> bool:
+    return line.rstrip("*_`\"')”’」）").endswith(_SENTENCE_ENDS)
+
+
+def _dangles(line: str) -> bool:
+    return line.endswith((",", "，", "、")) or line.rpartition(" ")[2] in _DANGLING
+
+
+def _continues(above: str, line: str, wrapped_at: int) -> bool:
+    if not line or is_record(line):
+        return False
+    if _dangles(above):
+        return True
+    if not _NARROWEST <= _width(above) <= _WIDEST:
+        return False
+    if _ends_sentence(above):
+        return 0 < wrapped_at < _width(above) + len(line.partition(" ")[0]) + 2
+    return bool(wrapped_at) or line[0].islower() or min(above[-1], line[0]) >= "\u2e80"
+
+
+def group_lines(lines: list[str]) -> list[int]:
+    """How many of these consecutive plain lines each entry takes."""
+    bare = [line.strip().lstrip("> ") for line in lines]
+    sizes: list[int] = []
+    start = 0
+    while start < len(bare):
+        stop, wrapped_at = start + 1, 0
+        while stop < len(bare) and _continues(bare[stop - 1], bare[stop], wrapped_at):
+            wrapped_at = max(wrapped_at, _width(bare[stop - 1]))
+            stop += 1
+        # Prose comes to a full stop. Lines that never do are separate notes.
+        end = stop
+        while end > start + 1 and not (_ends_sentence(bare[end - 1]) or _dangles(bare[end - 2])):
+            end -= 1
+        sizes += [end - start] + [1] * (stop - end)
+        start = stop
+    return sizes
