@@ -1,0 +1,191 @@
+"""Text that a model reads but a reviewer does not see, and a safe way to show it.
+
+Patterns are kept as strings: `re` compiles each on first use, and most texts need only one.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Hidden(NamedTuple):
+    """A hidden span of a text. `shown` is its content: one short line that is safe to print."""
+
+    kind: str
+    start: int
+    end: int
+    shown: str
+    blocks: bool
+
+
+_MAX_SHOWN = 200
+
+_CONTROLS = "\x00-\x08\x0b\x0e-\x1f\x7f-\x9f"
+_BIDI = "\u202a-\u202e\u2066-\u2069"
+_TAGS = "\U000e0000-\U000e007f"
+_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_ZERO_WIDTH = "\u034f\u061c\u180e\u200b-\u200f\u2060-\u2064\ufeff"
+_SUSPECT = f"[{_CONTROLS}{_BIDI}{_TAGS}{_SELECTORS}{_ZERO_WIDTH}]"
+_SUSPECT_RUN = (
+    f"(?P<control>\x1b\\[[0-?]{{0,40}}[@-~]|[{_CONTROLS}]+)|(?P<bidi>[{_BIDI}]+)|(?P<tags>[{_TAGS}]+)"
+    f"|[{_SELECTORS}{_ZERO_WIDTH}]+"
+)
+_UNPRINTABLE = f"[{_CONTROLS}\r\f{_BIDI}\ud800-\udfff]"
+_BLACK_FLAG = "\U0001f3f4"
+# Any other code is drawn as a plain black flag, so a row of flags could spell out a message.
+_FLAG_CODES = ("gbeng\x7f", "gbsct\x7f", "gbwls\x7f", "ustx\x7f")
+# Copy and paste leaves short runs and repeats of one character; neither carries a message.
+_MIN_SELECTOR_RUN = 3
+_MIN_ZERO_WIDTH_RUN = 8
+
+# Code comes first, so that what it holds is skipped.
+_MARKUP = r"""(?mx)
+    ^[ \t>\ufeff]*+(?:(?:[-*+]|\d{1,9}[.)])[ ]++)?(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)
+  | \\[`<\\] | (?<!`)(?P<ticks>`{1,3}+)(?!`)[^\n]*?(?<!`)(?P=ticks)(?!`)
+  | <!--(?P<comment>(?s:.*?))(?:-->|\Z)
+  | ^\ufeff?[ ]{0,3}\[(?!\^)(?P<label>[^\[\]\n]++)\]:[ \t]*+(?P<target>\S++)
+    (?:[ \t]++(?P<title>["'(][^\n]*["')]))?[ \t\r]*+$
+  | <(?P<element>[A-Za-z][A-Za-z0-9]*+)(?P<attributes>\s[^<>]*+)?>
+"""
+_HIDING_STYLE = (
+    r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|(?:font-size|opacity)\s*+:\s*+0(?![.\d])"
+    r"|(?<![-\w])color\s*+:\s*+transparent"
+)
+_HIDING_ELEMENTS = ("script", "style", "template")
+
+
+def find_hidden(text: str, markdown: bool) -> list[Hidden]:
+    """Find invisible characters and, in Markdown, text that a renderer leaves out; in text order."""
+    found = [*_invisible_characters(text), *_overwriting_returns(text)]
+    if markdown and ("<" in text or "]:" in text):
+        found += _unrendered(text)
+    return sorted(found, key=lambda hidden: hidden.start)
+
+
+def visible(text: str) -> str:
+    """Make `text` safe for a terminal, with whatever it hides spelled out."""
+    if text.isprintable() and text.isascii():
+        return text
+    text = text.replace("\r\n", "\n")
+    pieces, done = [], 0
+    for kind, start, end, content in _suspect_runs(text):
+        if kind not in ("terminal control", "bidi control"):
+            pieces += text[done:start], f"<{kind}: {content}>"
+            done = end
+    return re.sub(_UNPRINTABLE, lambda match: _escape(match[0]), "".join(pieces) + text[done:])
+
+
+def _escape(characters: str) -> str:
+    # A surrogate stands for a byte that was not UTF-8, so show that byte.
+    return characters.encode("unicode_escape").decode().replace("\\udc", "\\x")
+
+
+def _hidden(kind: str, start: int, end: int, content: str, *, blocks: bool) -> Hidden:
+    shown = " ".join(visible(content.strip(" \t\n")[: _MAX_SHOWN + 1]).split())
+    if len(shown) > _MAX_SHOWN or len(content) > _MAX_SHOWN:
+        # Cut at a space: half a credential would be shown, since it is no longer recognised as one.
+        shown = shown[:_MAX_SHOWN].rsplit(" ", 1)[0] + "…"
+    return Hidden(kind, start, end, shown, blocks)
+
+
+def _invisible_characters(text: str) -> Iterator[Hidden]:
+    for kind, start, end, content in _suspect_runs(text):
+        yield _hidden(kind, start, end, content, blocks=True)
+
+
+def _suspect_runs(text: str) -> Iterator[tuple[str, int, int, str]]:
+    """The kind, span and decoded content of each run of characters that hides something."""
+    suspect, end = re.compile(_SUSPECT), 0
+    while (first := suspect.search(text, end)) and (
+        run := re.compile(_SUSPECT_RUN).match(text, first.start())
+    ):
+        start, end = run.span()
+        before = text[start - 1 : start]
+        if run["control"]:
+            yield "terminal control", start, end, _escape(run[0])
+        elif run["bidi"]:
+            yield "bidi control", start, end, _escape(run[0])
+        elif run["tags"]:
+            decoded = "".join(chr(ord(tag) & 0x7F) for tag in run[0])
+            if before != _BLACK_FLAG or decoded not in _FLAG_CODES:
+                yield "tag characters", start, end, decoded
+        elif smuggled := _smuggled(run[0], before):
+            yield smuggled[0], start, end, smuggled[1]
+
+
+def _smuggled(run: str, before: str) -> tuple[str, str] | None:
+    """The kind and content of data held in a run of variation selectors and zero-width characters."""
+    selectors = re.findall(f"[{_SELECTORS}]", run)
+    # Selectors past the sixteenth pick a form of one ideograph, and have no other use.
+    misplaced = max(run) > "\uffff" and not (len(selectors) == 1 and before.isalpha() and before >= "\u3400")
+    if misplaced or (len(selectors) >= _MIN_SELECTOR_RUN and len(set(selectors)) > 1):
+        codes = map(ord, selectors)
+        data = bytes(code - 0xFE00 if code <= 0xFE0F else code - 0xE0100 + 16 for code in codes)
+        return "variation selectors", data.decode("utf-8", "backslashreplace")
+    if len(run) >= _MIN_ZERO_WIDTH_RUN and len(set(run)) > 1:
+        return "zero-width characters", _decode_bits(run) or _escape(run)
+    return None
+
+
+def _decode_bits(run: str) -> str | None:
+    """Read a run of two different characters as binary, if either way round gives text."""
+    symbols = "".join(sorted(set(run)))
+    if len(symbols) != 2 or len(run) % 8:
+        return None
+    for digits in ("01", "10"):
+        data = int(run.translate(str.maketrans(symbols, digits)), 2).to_bytes(len(run) // 8)
+        if (decoded := data.decode("utf-8", "surrogateescape")).isprintable():
+            return decoded
+    return None
+
+
+def _overwriting_returns(text: str) -> Iterator[Hidden]:
+    """Carriage returns in mid-line: a terminal prints what follows over what came before."""
+    if "\r" not in text or "\n" not in text:
+        return
+    for match in re.finditer(r"\r(?<=[^\r\n]\r)\r*+(?=[^\n])", text):
+        start, end = match.span()
+        before = text[max(0, start - _MAX_SHOWN // 2) : start].rpartition("\n")[2]
+        yield _hidden("terminal control", start, end, f"{before}\\r", blocks=True)
+
+
+def _unrendered(text: str) -> Iterator[Hidden]:
+    markup, end = re.compile(_MARKUP), 0
+    while match := markup.search(text, end):
+        start, end = match.span()
+        kind = content = ""
+        if fence := match["fence"]:
+            end = _closing(text, end, rf"(?m)^[ \t>]*+{fence}{fence[0]}*+[ \t\r]*+$")[1]
+        elif match["comment"]:
+            kind, content = "HTML comment", match["comment"]
+        elif match["label"] and match["target"] in ("#", "<>"):
+            kind, content = "link definition", match["title"] or match["label"]
+        elif match["element"] and _hides(match["element"], match["attributes"] or ""):
+            content_end, element_end = _closing(text, end, f"(?i)</{match['element']}\\s*+>")
+            kind, content, end = "hidden element", text[end:content_end], element_end
+        if _is_prose(content):
+            yield _hidden(kind, start, end, content.strip(), blocks=False)
+
+
+def _closing(text: str, position: int, pattern: str) -> tuple[int, int]:
+    """The span of what closes a block; a block that is left open runs to the end."""
+    match = re.compile(pattern).search(text, position)
+    return match.span() if match else (len(text), len(text))
+
+
+def _hides(element: str, attributes: str) -> bool:
+    if element.lower() in _HIDING_ELEMENTS:
+        return True
+    if not attributes or attributes.endswith("/") or element.lower() in ("img", "input", "br", "hr"):
+        return False
+    attributes = attributes.lower()
+    names = re.sub(r""""[^"]*+"|'[^']*+'""", "", attributes).replace("=", " ").split()
+    return "hidden" in names or ("style" in names and bool(re.search(_HIDING_STYLE, attributes)))
+
+
+def _is_prose(content: str) -> bool:
+    """Tell words for a reader from a short marker for a program, such as `toc:start`."""
+    words = content.split()
+    if len(content) > 120 or not content.isascii():
+        return any(map(str.isalpha, content))
+    return sum(word.strip("\"'().,;:!?").isalpha() for word in words) > 2
