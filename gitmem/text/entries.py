@@ -97,10 +97,13 @@ def format_of(path: str, *texts: str) -> Format:
         separator = "\n§" in text and _pattern(_SEPARATOR).search(text)
         if separator and text.count("```", 0, separator.start()) % 2 == 0:
             return "blocks"
-    # A Hermes file of one entry has no separator yet, only its name and no final newline.
+    # A Hermes file of one entry has no separator yet, only its name and its lack of Markdown.
     hermes = folder.rpartition("/")[2] == "memories" and name in ("memory.md", "user.md")
-    marked_up = any(text.endswith("\n") or text.lstrip(BOM).startswith(("#", "- ")) for text in texts)
-    return "blocks" if hermes and not marked_up else "markdown"
+    return "blocks" if hermes and all(map(_is_one_block, texts)) else "markdown"
+
+
+def _is_one_block(text: str) -> bool:
+    return not text.lstrip(BOM).startswith(("#", "- ")) and not (text.endswith("\n") and "\n" in text.strip())
 
 
 def parse(text: str, path: str) -> list[Entry]:

@@ -3,8 +3,6 @@
 import re
 from functools import cache
 
-CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
-
 _NARROWEST, _WIDEST = 24, 160
 _SENTENCE_ENDS = tuple(".!?:。！？：…")
 _DANGLING = frozenset(
@@ -47,7 +45,7 @@ def _width(line: str) -> int:
     return len(line) if line.isascii() else (len(line) + len(line.encode(errors="replace"))) // 2
 
 
-def _ends_sentence(line: str) -> bool:
+def ends_sentence(line: str) -> bool:
     return line.rstrip("*_`\"')”’」）").endswith(_SENTENCE_ENDS)
 
 
@@ -62,7 +60,7 @@ def _continues(above: str, line: str, wrapped_at: int) -> bool:
         return True
     if not _NARROWEST <= _width(above) <= _WIDEST:
         return False
-    if _ends_sentence(above):
+    if ends_sentence(above):
         return 0 < wrapped_at < _width(above) + len(line.partition(" ")[0]) + 2
     return bool(wrapped_at) or line[0].islower() or min(above[-1], line[0]) >= "\u2e80"
 
@@ -79,7 +77,7 @@ def group_lines(lines: list[str]) -> list[int]:
             stop += 1
         # Prose comes to a full stop. Lines that never do are separate notes.
         end = stop
-        while end > start + 1 and not (_ends_sentence(bare[end - 1]) or _dangles(bare[end - 2])):
+        while end > start + 1 and not (ends_sentence(bare[end - 1]) or _dangles(bare[end - 2])):
             end -= 1
         sizes += [end - start] + [1] * (stop - end)
         start = stop

@@ -1,0 +1,83 @@
+"""What changed between two versions of a file, entry by entry."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from gitmem.text.align import Alignment, align, is_named
+from gitmem.text.entries import Entry, Format
+from gitmem.text.likeness import similarity
+from gitmem.text.outline import Document, Outline, outline, read, shared_format
+
+__all__ = ["Comparison", "Edit", "compare", "compare_parts", "similarity"]
+
+
+class Edit(NamedTuple):
+    kind: Literal["added", "removed", "changed", "moved"]
+    old: Entry | None
+    new: Entry | None
+
+
+class Comparison(NamedTuple):
+    """Two lists of entries, aligned. `edits` is keyed by old and new index, with -1 for absent."""
+
+    old: Outline
+    new: Outline
+    alignment: Alignment
+    edits: dict[tuple[int, int], Edit]
+
+
+def compare(old: str, new: str, path: str) -> list[Edit]:
+    """The edits in document order. Structure, wrapping, bullets and line ends make none."""
+    if old == new:
+        return []
+    form = shared_format(path, old, new)
+    before, after = read([old, new], form)
+    return [edit for part in compare_parts(before, after, form) for edit in part.edits.values()]
+
+
+def compare_parts(old: Document, new: Document, form: Format) -> tuple[Comparison, Comparison]:
+    """The comparisons of the front matter and of the body."""
+    bodies = (_leaves(old, new), _leaves(new, old)) if form == "json" else (old.body, new.body)
+    return _compare(old.front, new.front), _compare(*bodies)
+
+
+def _leaves(document: Document, other: Document) -> list[Entry]:
+    """The JSON values. A list or object that merely gains its first member has not itself changed."""
+    filled = {(entry.name, entry.raw.rstrip()[-1]) for entry in other.body if entry.kind == "bracket"}
+    return [
+        entry
+        for entry in document.body
+        if entry.key and not (entry.key.endswith(("[]", "{}")) and (entry.name, entry.key[-2]) in filled)
+    ]
+
+
+def _compare(old: list[Entry], new: list[Entry]) -> Comparison:
+    before, after = outline(old), outline(new)
+    alignment = align(before, after)
+    edits: dict[tuple[int, int], Edit] = {}
+    for i, j in _in_document_order(alignment, len(old), len(new)):
+        was = old[i] if i >= 0 and old[i].key else None
+        now = new[j] if j >= 0 and new[j].key else None
+        if was and now and was.key != now.key:
+            edits[i, j] = Edit("changed", was, now)
+        elif was and now:
+            if j in alignment.moved and not is_named(now):
+                edits[i, j] = Edit("moved", was, now)
+        elif was or now:
+            edits[i, j] = Edit("removed" if was else "added", was, now)
+    return Comparison(before, after, alignment, edits)
+
+
+def _in_document_order(alignment: Alignment, old_size: int, new_size: int) -> Iterator[tuple[int, int]]:
+    """Every pair, addition and removal. A removal comes before whatever took its place."""
+    kept = set(alignment.origins.values())
+    at = 0
+    for j in range(new_size + 1):
+        i = alignment.origins.get(j, -1)
+        steady = i >= 0 and j not in alignment.moved
+        while at < old_size and (at not in kept or (steady and at <= i) or j == new_size):
+            if at not in kept:
+                yield at, -1
+            at += 1
+        if j < new_size:
+            yield i, j

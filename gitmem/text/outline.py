@@ -1,0 +1,176 @@
+"""Versions of a file, cut the same way, with each entry's place under its heading or parent."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gitmem.text.entries import BOM, Entry, Format, format_of, parse_as
+from gitmem.text.wrapping import unwrap
+
+_RULE, _PARAGRAPH, _ITEM = 7, 8, 9
+_LONGEST_WRAP = 40
+
+
+class Outline(NamedTuple):
+    """Entries as a tree. A lower rank stands further out; a parent of -1 is the file."""
+
+    entries: list[Entry]
+    ranks: list[int]
+    parents: list[int]
+
+
+class Document(NamedTuple):
+    """The parts of a file that are merged apart: front matter between its fences, and the body."""
+
+    opening: str
+    front: list[Entry]
+    closing: str
+    body: list[Entry]
+
+
+def token(entry: Entry) -> str:
+    """What must be equal for two entries to be the same, structure included."""
+    return entry.key or f"\0{entry.kind}{entry.name}{'|' * entry.raw.count('|')}"
+
+
+def is_table_rule(entry: Entry) -> bool:
+    return entry.kind == "rule" and "|" in entry.raw
+
+
+def outline(entries: list[Entry]) -> Outline:
+    ranks: list[int] = []
+    parents: list[int] = []
+    stack = [(-1, -1)]
+    for index, (kind, raw, _, key, _, _) in enumerate(entries):
+        rank = _ITEM + 4 * (len(raw) - len(raw.lstrip())) if raw[0] in " \t" else _ITEM
+        leads = True
+        if kind != "item":
+            rank, leads = _rank(entries, index, rank, ranks[-1] if ranks else 0)
+        while stack[-1][0] >= rank:
+            stack.pop()
+        ranks.append(rank)
+        parents.append(stack[-1][1])
+        if leads and (key or kind != "blank"):
+            stack.append((rank, index))
+    return Outline(entries, ranks, parents)
+
+
+def _level(heading: Entry) -> int:
+    return len(heading.key) - len(heading.key.lstrip("#"))
+
+
+def _rank(entries: list[Entry], index: int, indented: int, previous: int) -> tuple[int, bool]:
+    """The entry's rank, and whether what follows can stand under it."""
+    entry = entries[index]
+    if entry.kind == "heading":
+        return _level(entry), True
+    if entry.kind == "paragraph":
+        label = entry.key.endswith((":", "：", ":**")) or entry.key[:2] == entry.key[-2:] == "**"
+        return indented - _ITEM + _PARAGRAPH, label
+    if is_table_rule(entry):
+        return indented + 1, True
+    if entry.kind == "row" and index:
+        above = entries[index - 1]
+        in_table = is_table_rule(above) or (above.kind == "row" and previous > indented)
+        return (indented + 2 if in_table and above.raw.count("\n") == 1 else indented), True
+    if entry.kind == "rule":
+        # A rule above a heading opens that section, and travels with it.
+        below = entries[min(index + 1, len(entries) - 1)]
+        return (_level(below) if below.kind == "heading" else _RULE), False
+    return indented, entry.kind != "code"
+
+
+def shared_format(path: str, *texts: str) -> Format:
+    form = format_of(path, *texts)
+    if form == "json":
+        from gitmem.text.jsontree import is_json, is_too_deep
+
+        sources = [text.removeprefix(BOM) for text in texts]
+        if not all(is_json(text) or not text.strip() or is_too_deep(text) for text in sources):
+            return "lines"
+    return form
+
+
+def read(texts: Sequence[str], form: Format) -> list[Document]:
+    """Parse versions of one file so that the same prose makes the same entries, however it is wrapped."""
+    documents = [_document(parse_as(text.removeprefix(BOM), form)) for text in texts]
+    if form != "markdown":
+        return documents
+    bodies = _fuse_rewrapped(_cut_appended([document.body for document in documents]))
+    return [document._replace(body=body) for document, body in zip(documents, bodies, strict=True)]
+
+
+def _document(entries: list[Entry]) -> Document:
+    if entries and entries[0].kind == "blank":
+        return Document(entries[0].raw, [], "", entries[1:])
+    if entries and entries[0].kind == "fence":
+        end = next(index for index, entry in enumerate(entries) if index and entry.kind == "fence")
+        return Document(entries[0].raw, entries[1:end], entries[end].raw, entries[end + 1 :])
+    return Document("", [], "", entries)
+
+
+def _cut_appended(bodies: list[list[Entry]]) -> list[list[Entry]]:
+    """Undo a guess of wrapping where another version shows that the entry ends at a line's end."""
+    keys = [{entry.key for entry in body} for body in bodies]
+    everywhere, known = set.intersection(*keys), set.union(*keys)
+    return [
+        [part for entry in body for part in ((entry,) if entry.key in everywhere else _cut(entry, known))]
+        for body in bodies
+    ]
+
+
+def _cut(entry: Entry, known: set[str]) -> Iterator[Entry]:
+    lines = entry.body.split("\n") if entry.kind in ("paragraph", "item") else []
+    start = 0
+    for stop in range(1, min(len(lines), _LONGEST_WRAP)):
+        if lines[stop][0].isspace():
+            continue
+        head = parse_as("\n".join(lines[start:stop]) + "\n", "markdown")
+        if len(head) == 1 and head[0].key in known:
+            yield head[0]._replace(line=entry.line + start, section=entry.section)
+            start = stop
+    if not start:
+        yield entry
+        return
+    for part in parse_as(entry.raw.split("\n", start)[-1], "markdown"):
+        yield part._replace(line=entry.line + start + part.line - 1, section=entry.section)
+
+
+def _stacks(body: list[Entry]) -> dict[int, int]:
+    """Start and stop of each run of entries that plain lines continue with no blank line."""
+    stops: dict[int, int] = {}
+    start = last = -1
+    for index in [index for index, entry in enumerate(body) if entry.kind == "paragraph" and index]:
+        above = body[index - 1]
+        if above.kind in ("paragraph", "item") and above.raw.count("\n", len(above.raw.rstrip())) == 1:
+            start, last = start if last == index - 1 else index - 1, index
+            stops[start] = index + 1
+    return stops
+
+
+def _fuse_rewrapped(bodies: list[list[Entry]]) -> list[list[Entry]]:
+    """Join a run of lines into one entry where another version has the same words, broken elsewhere."""
+    runs = [
+        {start: tuple(entry.key for entry in body[start:stop]) for start, stop in _stacks(body).items()}
+        for body in bodies
+    ]
+    cuts: dict[str, set[tuple[str, ...]]] = {}
+    for keys in {keys for found in runs for keys in found.values()}:
+        cuts.setdefault(unwrap("\n".join(keys)), set()).add(keys)
+    for key in {entry.key for body in bodies for entry in body if entry.key in cuts}:
+        cuts[key].add((key,))
+    rewrapped = {keys for ways in cuts.values() if len(ways) > 1 for keys in ways}
+    # Only where a version lacks the run: one file may well hold the same words in both shapes.
+    rewrapped -= set.intersection(*(set(found.values()) for found in runs))
+    parts = {key for keys in rewrapped if len(keys) > 1 for key in keys}
+    return [_fuse(body, found, parts) if parts else body for body, found in zip(bodies, runs, strict=True)]
+
+
+def _fuse(body: list[Entry], runs: dict[int, tuple[str, ...]], parts: set[str]) -> list[Entry]:
+    fused: list[Entry] = []
+    at = 0
+    for start, keys in runs.items():
+        if 2 * sum(key in parts for key in keys) >= len(keys):
+            raw = "".join(entry.raw for entry in body[start : start + len(keys)])
+            fused += [*body[at:start], body[start]._replace(raw=raw, key=unwrap("\n".join(keys)))]
+            at = start + len(keys)
+    return fused + body[at:]

@@ -1,0 +1,34 @@
+"""Bookkeeping that every write changes, so that two writes should not conflict over it."""
+
+import re
+
+from gitmem.text.entries import Entry
+
+_FIELD = r"(?i)(?:last)?(?:modified|updated?)(?:at|on)?|originSessionId"
+_DATE = r"(?:\d{4} ?[-/.年] ?\d|\d\d?[-/.]\d\d?[-/.]\d|[a-z]{3,9}\.? \d\d?\b|\d\d? [a-z]{3,9} \d)"
+_LINE = (
+    rf"(?i)\W{{0,8}}_?(?:(?:last[ _-](?:updated?|modified)|最后更新|最後更新|最終更新|更新时间|更新日)"
+    rf"(?: on| at|时间|日)?[\W_]{{0,8}}{_DATE}.{{0,80}}"
+    rf"|updated[*_]*:[\W_]{{1,4}}{_DATE}[\d\W_tzucgm]{{0,30}})"
+)
+
+
+def is_stamp(entry: Entry) -> bool:
+    if entry.name:
+        field = re.sub(r'[_" -]', "", re.split(r"[.,]", entry.name)[-1])
+        dated = any(map(str.isdigit, entry.key)) or field == "originSessionId"
+        return dated and len(entry.key) < 120 and re.fullmatch(_FIELD, field) is not None
+    return len(entry.key) < 120 and entry.kind != "row" and re.fullmatch(_LINE, entry.key) is not None
+
+
+def later(ours: Entry, theirs: Entry) -> Entry:
+    """The later of two stamps, where their dates can be ordered; otherwise theirs."""
+    pattern = r"(?<![\w-])(?:(?:19|20)\d\d(?: ?[-/.年月日T :] ?\d\d?\b|[-T:月年]\d\d?){2,5}|\d{10,13}\b)"
+    a, b = (re.search(pattern, entry.key) for entry in (ours, theirs))
+    if a and b and _numbers(a[0]) > _numbers(b[0]):
+        return ours
+    return theirs
+
+
+def _numbers(date: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", date)]
