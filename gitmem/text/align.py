@@ -67,6 +67,21 @@ def align(old: Outline, new: Outline) -> Alignment:
 
 def common_order(a: Sequence[Hashable], b: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
     """Index pairs of a long common subsequence: the longest, unless the runs are huge."""
+    head, tail = _equal_ends(a, b)
+    yield from zip(range(head), range(head), strict=True)
+    yield from (
+        (head + i, head + j) for i, j in _common_middle(a[head : len(a) - tail], b[head : len(b) - tail])
+    )
+    yield from zip(range(len(a) - tail, len(a)), range(len(b) - tail, len(b)), strict=True)
+
+
+def _equal_ends(a: Sequence[Hashable], b: Sequence[Hashable]) -> tuple[int, int]:
+    size = min(len(a), len(b))
+    head = next((k for k in range(size) if a[k] != b[k]), size)
+    return head, next((k for k in range(size - head) if a[~k] != b[~k]), size - head)
+
+
+def _common_middle(a: Sequence[Hashable], b: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
     shared = {item: number for number, item in enumerate(set(a).intersection(b))}
     left = [i for i, item in enumerate(a) if item in shared]
     right = [j for j, item in enumerate(b) if item in shared]
@@ -154,9 +169,7 @@ class _Pairing:
 
     def same_ends(self) -> None:
         a, b = self.old_places[:-1], self.new_places[:-1]
-        size = min(len(a), len(b))
-        head = next((k for k in range(size) if a[k] != b[k]), size)
-        tail = next((k for k in range(size - head) if a[~k] != b[~k]), size - head)
+        head, tail = _equal_ends(a, b)
         self.origins.update(zip(range(head), range(head), strict=True))
         self.origins.update(zip(range(len(b) - tail, len(b)), range(len(a) - tail, len(a)), strict=True))
         self.olds = dict.fromkeys(range(head, len(a) - tail))

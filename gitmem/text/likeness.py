@@ -3,26 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
 from math import sqrt
 
 Features = frozenset[str]
 
+# A letter or digit of a script that spaces its words: not Thai, Lao, or from the CJK radicals on.
+LETTER = r"(?:[^\W_\u0e00-\u0eff](?<=[\0-\u2e7f]))"
+
 # A word that more entries than this share says nothing about which one is meant.
 _COMMON = 24
-
-
-@cache
-def _word() -> re.Pattern[str]:
-    # Thai, Lao and everything from the CJK radicals on put no space between words.
-    return re.compile(r"[^\W_](?:(?<=[\0-\u0dff\u0f00-\u2e7f])[^\W_](?<=[\0-\u0dff\u0f00-\u2e7f]))*")
 
 
 def words(text: str) -> list[str]:
     """Lower-case words without punctuation; single characters where a script has no spaces."""
     if text.isascii():
         return re.findall(r"[a-z0-9]+", text.lower())
-    return _word().findall(text.casefold())
+    return re.findall(rf"{LETTER}+|[^\W_]", text.casefold())
 
 
 def features(text: str) -> Features:

@@ -1,0 +1,127 @@
+"""Follow each sentence that a change takes away, to see where it lives on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gitmem.text.entries import Entry
+from gitmem.text.likeness import Features, Neighbours, features, overlap, words
+
+_SENTENCE_END = r"(?<=[^\s\d.][.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)[*_)\"”]* |(?<=\d[.;]) |(?<=[。！？；])"
+_CLAUSE_END = r", (?:and |but )?|，"
+_EMPTY_WORDS = features(
+    "a an and are as at be by do for from in is it must of on or should so that the this to with you 的 了 1"
+) - {"1"}
+
+# The share of a sentence's words that must turn up: in the entry's new text, or anywhere else.
+_REWORDED, _FOLDED = 0.3, 0.6
+_FEW = 12
+
+
+class Place(NamedTuple):
+    path: str
+    entry: Entry
+
+
+class Sentence(NamedTuple):
+    """`owner` is the index of its entry among those taken away, or among those brought."""
+
+    owner: int
+    text: str
+
+
+class Fate(NamedTuple):
+    """What became of a sentence: the one that now says it, if any, and the clauses that are gone."""
+
+    old: Sentence
+    new: Sentence | None
+    dropped: list[str]
+
+
+def sentences(entry: Entry) -> list[str]:
+    if entry.kind not in ("item", "paragraph", "block"):
+        return [entry.key]
+    parts = [part.strip() for part in re.split(_SENTENCE_END, entry.key)]
+    return [part for part in parts if any(map(str.isalnum, part))] or [entry.key]
+
+
+def plain(sentence: str) -> str:
+    """The sentence without case, emphasis or punctuation."""
+    return " ".join(words(sentence)) or sentence
+
+
+def trace(taken: list[Place], brought: list[Place], partners: dict[int, int]) -> list[Fate]:
+    """The fate of each sentence of `taken`. `partners` maps a changed entry to its new text in `brought`."""
+    olds, news = _split(taken), _split(brought)
+    heirs = _same_words(olds, news, partners)
+    claimed = set(heirs.values())
+    pool = _Pool({j: sentence for j, sentence in enumerate(news) if j not in claimed})
+    return [
+        Fate(old, news[heirs[i]], []) if i in heirs else pool.fate(old, partners.get(old.owner), taken)
+        for i, old in enumerate(olds)
+    ]
+
+
+def _split(places: list[Place]) -> list[Sentence]:
+    return [Sentence(k, text) for k, place in enumerate(places) for text in sentences(place.entry)]
+
+
+def _same_words(olds: list[Sentence], news: list[Sentence], partners: dict[int, int]) -> dict[int, int]:
+    own: dict[tuple[int | None, str], int] = {}
+    anywhere: dict[str, list[int]] = defaultdict(list)
+    for j, new in reversed(list(enumerate(news))):
+        own[new.owner, (text := plain(new.text))] = j
+        anywhere[text].append(j)
+    heirs = {}
+    for i, old in enumerate(olds):
+        if found := anywhere.get(text := plain(old.text)):
+            heirs[i] = own.get((partners.get(old.owner), text), found.pop() if found[1:] else found[0])
+    return heirs
+
+
+def _content(text: str) -> Features:
+    stems = features(text)
+    return stems - _EMPTY_WORDS or stems
+
+
+class _Pool:
+    """The new sentences that no old one accounts for. Only they can be a rewording of something."""
+
+    def __init__(self, news: dict[int, Sentence]) -> None:
+        self.news = news
+        self.stems = {j: _content(sentence.text) for j, sentence in news.items()}
+        self.neighbours = Neighbours(self.stems)
+        self.by_owner: dict[int | None, list[int]] = defaultdict(list)
+        for j, sentence in news.items():
+            self.by_owner[sentence.owner].append(j)
+
+    def fate(self, old: Sentence, partner: int | None, taken: list[Place]) -> Fate:
+        stems = _content(old.text)
+        own = self.by_owner[partner]
+        whole = own and old.text == taken[old.owner].entry.key
+        candidates = [*own[:_FEW], *self.neighbours.of(stems, 5)]
+        scores = {
+            j: overlap(stems, self.stems[j]) + 0.2 * (self.news[j].owner == partner) for j in candidates
+        }
+        if not scores:
+            return Fate(old, None, [])
+        best = max(scores, key=scores.__getitem__)
+        # A sentence that was split lives on in several, each made mostly of its words.
+        pieces = [j for j in scores if j == best or 2 * len(self.stems[j] & stems) > len(self.stems[j])]
+        said = self._union(pieces)
+        share = len(stems & said) / len(stems)
+        dropped = _dropped_clauses(old.text, said) if said <= stems and share < 1 else []
+        if whole or dropped or share >= (_REWORDED if self.news[best].owner == partner else _FOLDED):
+            return Fate(old, self.news[best], dropped)
+        return Fate(old, None, [])
+
+    def _union(self, indexes: Iterable[int]) -> Features:
+        return frozenset().union(*(self.stems[j] for j in indexes))
+
+
+def _dropped_clauses(sentence: str, said: Features) -> list[str]:
+    """The clauses that are missing from a sentence whose others all stay."""
+    clauses = [(clause, _content(clause)) for clause in re.split(_CLAUSE_END, sentence) if clause]
+    gone = [clause for clause, stems in clauses if len(stems) > 1 and 2 * len(stems & said) < len(stems)]
+    return gone if any(len(stems) > 1 and stems <= said for _, stems in clauses) else []
