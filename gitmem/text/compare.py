@@ -37,8 +37,20 @@ def compare(old: str, new: str, path: str) -> list[Edit]:
 
 def compare_parts(old: Document, new: Document, form: Format) -> tuple[Comparison, Comparison]:
     """The comparisons of the front matter and of the body."""
-    bodies = (_leaves(old, new), _leaves(new, old)) if form == "json" else (old.body, new.body)
-    return _compare(old.front, new.front), _compare(*bodies)
+    before, after = old.body, new.body
+    if form == "json":
+        before = _leaves(old, new)
+        after = _in_order_of(before, _leaves(new, old))
+    return _compare(old.front, new.front), _compare(before, after)
+
+
+def _in_order_of(old: list[Entry], new: list[Entry]) -> list[Entry]:
+    """The order of JSON keys means nothing, so a list whose key moved has not had its elements moved."""
+    positions = {entry.name: index for index, entry in enumerate(old)}
+    ranks: list[int] = []
+    for entry in new:
+        ranks.append(positions.get(entry.name, ranks[-1] if ranks else -1))
+    return [new[index] for index in sorted(range(len(new)), key=ranks.__getitem__)]
 
 
 def _leaves(document: Document, other: Document) -> list[Entry]:

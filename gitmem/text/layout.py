@@ -89,7 +89,7 @@ class Layout:
             gap_after(entries[at[a]]) if a in at and at[a] + 1 == at.get(b) else None
             for entries, at in zip(self.versions, self.positions, strict=True)
         )
-        if ours and not (restyle and base and theirs and ours == base != with_line_end(theirs, self.end)):
+        if ours and not (restyle and _only_theirs_differs(base, ours, theirs)):
             return ours
         above, below = (self._entry(id_, chosen[id_]) for id_ in (a, b))
         gap = theirs or self._like_gap(a, b, above, below) or usual_gap(above, below, self.form)
@@ -113,9 +113,14 @@ class Layout:
 
     def _final_gap(self, restyle: bool) -> str:
         base, ours, theirs = (_last_gap(entries) for entries in self.versions)
-        if ours is not None and (not restyle or theirs is None or ours != base):
+        if ours is not None and not (restyle and _only_theirs_differs(base, ours, theirs)):
             return ours
         return with_line_end(theirs if theirs is not None else "\n", self.end)
+
+
+def _only_theirs_differs(*gaps: str | None) -> bool:
+    base, ours, theirs = (gap and gap.replace("\r", "") for gap in gaps)
+    return theirs is not None and ours == base != theirs
 
 
 def _last_gap(entries: Sequence[Entry]) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from gitmem.text.compare import Comparison, compare_parts
-from gitmem.text.entries import BOM, Entry, Format, format_of, parse_as
+from gitmem.text.entries import BOM, Entry, Format, canonical, format_of, parse_as
 from gitmem.text.layout import Layout, either, gap_after, line_end, usual_gap, with_line_end
 from gitmem.text.outline import Document, outline, read, shared_format, token
 from gitmem.text.picking import apply_edits
@@ -102,14 +102,17 @@ def _merge(base: str, ours: str, theirs: str, path: str, judge: Judge) -> str:
         return either(base, ours, theirs)
     texts = [text.removeprefix(BOM) for text in (base, ours, theirs)]
     form, end = format_of(path, *texts), line_end(ours, theirs)
+    bom = either(_bom(base), _bom(ours), _bom(theirs))
     if form == "json":
         if (merged := _merge_json(texts, judge, end)) is not None:
-            return _bom(ours) + merged
+            return bom + merged
         form = "lines"
     old, mine, yours = read(texts, form)
     front = _merge_entries(old.front, mine.front, yours.front, form, end, judge)
     body = _merge_entries(old.body, mine.body, yours.body, form, end, judge)
-    return _bom(ours) + _assemble(mine, yours, front, body, end)
+    if canonical(f"{old.opening}.") == canonical(f"{mine.opening}.") and not (mine.closing or yours.closing):
+        mine = mine._replace(opening=with_line_end(yours.opening, end))
+    return bom + _assemble(mine, yours, front, body, end)
 
 
 def _merge_entries(
@@ -138,7 +141,9 @@ def _merge_json(texts: list[str], judge: Judge, end: str) -> str | None:
         return merge_json(base, ours, theirs, judge, end)
     if not any(is_json(text) or is_too_deep(text) for text in texts):
         return None
-    old, mine, yours = (Entry("file", text, 1, text.strip(), "") if text.strip() else None for text in texts)
+    old, mine, yours = (
+        Entry("file", text, 1, canonical(text), "") if text.strip() else None for text in texts
+    )
     choice = judge.decide(Slot(old, mine, yours), 1)
     return choice.raw if isinstance(choice, Entry) else choice or ""
 

@@ -122,9 +122,10 @@ def _record(
         text = was.entry.text if len(gone) == len(fates) else " ".join(gone + dropped)
         summary.lost.append(Located(was.path, was.entry.line, text))
     heirs = [(fate.old.text, fate.new.text, brought[fate.new.owner]) for fate in fates if fate.new]
+    texts = {entry: entry.text for entry in {place.entry for _, _, place in heirs}}
     for old, new, (path, entry) in heirs:
         for value in _values(old, new, was.entry.name == entry.name != ""):
-            summary.values.append(ValueChange(path, entry.line, *value, entry.text))
+            summary.values.append(ValueChange(path, entry.line, *value, texts[entry]))
     if 2 * len(heirs) >= len(fates) and all(place.path != was.path for _, _, place in heirs):
         path, entry = heirs[0][2]
         summary.moved.append(Move(was.path, path, entry.line, was.entry.text))
@@ -135,7 +136,7 @@ def _values(old: str, new: str, keyed: bool) -> list[tuple[str, str]]:
         return []
     was, now = (text.partition(": ")[2] for text in (old, new))
     if keyed and was != now and max(len(was), len(now)) <= _LONGEST_VALUE:
-        return [(was, now)]
+        return [(was, now) if was.strip('"') == now.strip('"') else (was.strip('"'), now.strip('"'))]
     return list(changed_values(old, new))
 
 

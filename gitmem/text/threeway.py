@@ -110,9 +110,10 @@ def decide(merging: Plan, judge: Judge) -> dict[int, Entry | str]:
 
 
 def _is_frame(tree: Outline, index: int) -> bool:
-    """A heading, table head or group states nothing itself, and stays while something needs it."""
+    """A heading, label, table head or group states nothing itself, and stays while something needs it."""
     entry, below = tree.entries[index], tree.entries[index + 1]
-    return entry.kind in ("heading", "group") or is_table_rule(entry) or is_table_rule(below)
+    label = entry.kind == "paragraph" and entry.key.rstrip("*").endswith((":", "：")) and len(entry.key) <= 40
+    return label or entry.kind in ("heading", "group") or is_table_rule(entry) or is_table_rule(below)
 
 
 def _lost_parents(side: Side, other: Side, survives: Callable[[int], bool]) -> Iterator[int]:

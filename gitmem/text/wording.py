@@ -1,6 +1,7 @@
 """Differences inside one entry: its words, and the values among them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
@@ -12,17 +13,19 @@ from gitmem.text.wrapping import unwrap
 Segment = tuple[Literal["same", "removed", "added"], str]
 
 # A word keeps its inner punctuation, so that an amount, date, address or link is one token.
-_TOKEN = rf"(?:(?<!\w)[-+]|[$€£¥₹@#]){{0,2}}{LETTER}+(?:[-_.,:/@'’?=&%#~+]{{1,3}}{LETTER}+)*%?|\S"
+_INNER = r"(?:[-_.:/@'’?=&%#~+]{1,3}|(?<=\d),(?=\d))"
+_TOKEN = rf"(?:(?<!\w)[-+]|[$€£¥₹@#]){{0,2}}{LETTER}+(?:{_INNER}{LETTER}+)*%?|\S"
 _VALUE = (
-    r"(?i).*(?:\d|\w[./@]\w\w).*|@\w+|true|false|yes|on|off|enabled|disabled|allowed|forbidden"
-    r"|before|after|min(?:imum)?|max(?:imum)?|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+    r"(?i).*(?:\d|\w[.@]\w\w|/[^/]*/).*|@\w+|true|false|enabled|disabled|allowed|forbidden"
+    r"|min(?:imum)?|max(?:imum)?|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
     r"|january|february|march|april|june|july|august|(?:septem|octo|novem|decem)ber"
-    r"|zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve|once|twice|hundred|thousand|[mb]illion"
+    r"|zero|two|three|four|five|six|seven|eight|nine|ten|twelve|once|twice|hundred|thousand|[mb]illion"
     r"|(?:second|minute|hour|day|week|month|year)s?|hourly|daily|weekly|monthly|yearly"
     r"|[ap]m|[kmgt]b|ms|usd|eur|gbp|[<>≤≥二两三四五六七八九十百千万]"
 )
-_NEGATION = r"(?i)not?|never|always|cannot|without|\w+n['’]t|[不没未勿禁]"
-_PREPOSITIONS = frozenset({"on", "off", "one", "before", "after"})
+_NEGATION = r"(?i)not?|never|cannot|without|\w+n['’]t|[不没未勿禁]"
+# Everyday words, which are values only where one takes the place of another.
+_SWITCH = r"on|off|one|yes|before|after|must|may|should|above|below|more|less"
 _SHORT = 3
 
 
@@ -46,27 +49,31 @@ def word_diff(old: str, new: str) -> list[Segment]:
 
 def changed_values(old: str, new: str) -> Iterator[tuple[str, str]]:
     """Each number, date, amount, address or negation that differs, with "" where a negation came or went."""
-    hunks = [(_terms(was), _terms(now)) for was, now, _ in _hunks(old, new)]
-    negations = [sum(bool(re.fullmatch(_NEGATION, t)) for hunk in hunks for t in hunk[k]) for k in (0, 1)]
-    for was, now in hunks:
-        if list(map(str.casefold, was)) == list(map(str.casefold, now)):
-            continue
-        a, b = ([term for term in terms if re.fullmatch(_NEGATION, term)] for terms in (was, now))
-        if (a or b) and (negations[0] != negations[1] or ("always" in map(str.casefold, a + b) and a != b)):
+    hunks = [(_terms(was), _terms(now), start) for was, now, start in _hunks(old, new)]
+    signs = [Counter(_sign(term) for term in _terms(text)) for text in (old, new)]
+    flipped = any(signs[0][sign] != signs[1][sign] for sign in ("never", "always"))
+    for was, now, start in hunks:
+        a, b = ([term for term in terms if _sign(term)] for terms in (was, now))
+        # A "not" inside a whole new clause belongs to that clause, and reverses nothing.
+        reverses = max(len(was), len(now)) <= _SHORT or not start
+        if flipped and reverses and list(map(_sign, a)) != list(map(_sign, b)):
             yield " ".join(a), " ".join(b)
-        elif not (a or b) or len(was) + len(now) > len(a) + len(b):
-            yield from _replaced_values(was, now)
+        yield from _replaced_values([t for t in was if not _sign(t)], [t for t in now if not _sign(t)])
+
+
+def _sign(term: str) -> str:
+    return "always" if term.casefold() == "always" else "never" if re.fullmatch(_NEGATION, term) else ""
 
 
 def _replaced_values(was: list[str], now: list[str]) -> Iterator[tuple[str, str]]:
-    a, b = ([term for term in terms if re.fullmatch(_VALUE, term)] for terms in (was, now))
-    if 0 < len(was) <= _SHORT >= len(now) > 0:
-        if (a and b) or not _PREPOSITIONS.issuperset(map(str.casefold, a + b)):
-            yield " ".join(was), " ".join(now)
-        return
-    a, b = ([term for term in terms if term.casefold() not in _PREPOSITIONS] for terms in (a, b))
+    pattern = f"{_VALUE}|{_SWITCH}" if len(was) == len(now) == 1 else _VALUE
+    a, b = ([term for term in terms if re.fullmatch(pattern, term)] for terms in (was, now))
     if len(a) == len(b):
         yield from ((x, y) for x, y in zip(a, b, strict=True) if x.casefold() != y.casefold())
+    elif 0 < len(was) <= _SHORT >= len(now) > 0 and any(re.fullmatch(_VALUE, term) for term in a + b):
+        yield " ".join(was), " ".join(now)
+    elif a and b:
+        yield " ".join(a), " ".join(b)
 
 
 def _terms(text: str) -> list[str]:

@@ -2,8 +2,9 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
-_NARROWEST, _WIDEST = 24, 160
+_NARROWEST, _WIDEST, _FILL_LINES = 24, 160, 8
 _SENTENCE_ENDS = tuple(".!?:。！？：…")
 _DANGLING = frozenset(
     {"a", "an", "and", "are", "as", "at", "by", "for", "from", "if", "in", "is", "of", "or", "than"}
@@ -65,13 +66,27 @@ def _continues(above: str, line: str, wrapped_at: int) -> bool:
     return bool(wrapped_at) or line[0].islower() or min(above[-1], line[0]) >= "\u2e80"
 
 
+def _filled(lines: list[str]) -> int:
+    """How many of the first lines are prose that was filled to one width, or 0."""
+    widest, size, evident = _width(lines[0]), 0, False
+    for count, (above, line) in enumerate(pairwise(lines), 2):
+        widest = max(widest, _width(line))
+        full = _width(above) + len(line.partition(" ")[0]) + 2 > widest >= _NARROWEST
+        if not (line and full) or widest > _WIDEST or (is_record(line) and is_record(above)):
+            break
+        evident = evident or _dangles(above) or (not ends_sentence(above) and _continues(above, line, 0))
+        size = count if evident and ends_sentence(line) else size
+    return size
+
+
 def group_lines(lines: list[str]) -> list[int]:
     """How many of these consecutive plain lines each entry takes."""
     bare = [line.strip().lstrip("> ") for line in lines]
     sizes: list[int] = []
     start = 0
     while start < len(bare):
-        stop, wrapped_at = start + 1, 0
+        filled = _filled(bare[start : start + _FILL_LINES])
+        stop, wrapped_at = start + (filled or 1), _width(bare[start]) if filled else 0
         while stop < len(bare) and _continues(bare[stop - 1], bare[stop], wrapped_at):
             wrapped_at = max(wrapped_at, _width(bare[stop - 1]))
             stop += 1

@@ -89,6 +89,7 @@ def test_json_is_compared_by_key():
         ("added", None, "2"),
         ("changed", '"c": "x"', '"c": "y"'),
     ]
+    assert edits('{"l": ["x"], "a": 1, "b": 2}', '{"a": 1, "b": 2, "l": ["x"]}', "s.json") == []
 
 
 def test_indentation_counts_in_code():

@@ -68,7 +68,8 @@ def test_json_that_is_broken_or_too_deep_is_still_read():
 
 
 def test_front_matter_is_read_loosely():
-    text = '\ufeff---\r\nname: "x"\r\nabout: a: b\r\nlong: >\r\n  c: d\r\nmetadata: \r\n  type: user\r\n---\r\nname: no'
+    text = '\ufeff---\r\nname: "x"\r\nabout: a: b\r\nlong: >\r\n  c: d\r\n'
+    text += "metadata: \r\n  type: user\r\n---\r\nname: no"
     assert front_matter(text) == {"name": "x", "about": "a: b", "long": "c: d", "metadata.type": "user"}
 
 

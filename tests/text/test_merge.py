@@ -79,6 +79,7 @@ CLEAN = {
     ),
     "last updated": tuple(f"_Last updated: 2026-01-{day}_" for day in ("01", "12", "09", "12")),
     "undo of an append": ("- a/- bad", "- a/- bad/- later", "- a", "- a/- later"),
+    "undo of a label": ("- a//Do:/- bad", "- a//Do:/- bad/- later", "- a", "- a//Do:/- later"),
     "undo of a section": ("- a//# B/- bad", "- a//# B/- bad/- later", "- a", "- a//# B/- later"),
 }
 

@@ -80,6 +80,17 @@ def test_no_addition_is_lost_or_doubled_and_no_deleted_statement_returns(history
 
 
 @seeded
+@given(histories())
+def test_an_addition_stays_under_its_heading_unless_the_other_side_changed_the_headings(history):
+    base, ours, theirs = (parse(text, "a.md") for text in history)
+    sections = {entry.key: entry.section for entry in parse(merge(*history, "a.md").text, "a.md")}
+    for side, other in ((ours, theirs), (theirs, ours)):
+        if [e.key for e in other if e.kind == "heading"] == [e.key for e in base if e.kind == "heading"]:
+            added = [entry for entry in side if entry.key and "base" not in entry.key]
+            assert all(sections.get(entry.key, entry.section) == entry.section for entry in added)
+
+
+@seeded
 @given(histories(), st.sets(st.integers(0, 8)))
 def test_pick_applies_exactly_the_kept_edits(history, keep):
     old, new, _ = history

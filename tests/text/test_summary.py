@@ -61,6 +61,8 @@ def test_text_that_was_split_folded_reworded_or_repeated_is_not_lost(old, new):
         ("The runbook is at {}", "https://example.com/a", "https://example.org/a"),
         ("Do {} restart the server", "not", ""),
         ("{} restart the server", "Always", "Never"),
+        ("Turn the backups {} at night", "on", "off"),
+        ("The budget is {} a year", "€1,200", "€12,000"),
         ("Standup is on {}", "Monday", "Friday"),
         ("Keep logs for 30 {}", "days", "months"),
         ("退款期限是{}天", "30", "45"),
@@ -71,11 +73,23 @@ def test_changed_values_are_named(sentence, old, new):
     assert one_file(before, after).values == [ValueChange("a.md", 1, old, new, after)]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Keep the docs short and plain", "Keep the docs/slides short and plain"),
+        ("Ask Ana first", "Ask Ana first, as she does not like a surprise"),
+        ("Do not restart the server", "Never restart the server"),
+    ],
+)
+def test_a_rewording_changes_no_value(old, new):
+    assert one_file(old, new).values == []
+
+
 def test_a_json_value_is_named_and_a_stamp_is_not():
     summary = one_file(
         '{"s": "open", "updated": "2026-01-01"}', '{"s": "done", "updated": "2026-01-02"}', "s.json"
     )
-    assert [(value.old, value.new) for value in summary.values] == [('"open"', '"done"')]
+    assert [(value.old, value.new) for value in summary.values] == [("open", "done")]
 
 
 def test_text_that_went_to_another_file_is_told_from_text_that_is_gone():
