@@ -260,12 +260,16 @@ def _blocks(text: str, line: int) -> Iterator[Entry]:
 
 
 def _lines(text: str, line: int, tables: bool = False) -> Iterator[Entry]:
-    section = ""
+    """Lines; with `tables`, those of TOML or INI, where a key is set once under its [heading]."""
+    section, keyed = "", tables
     for raw in _pattern(r".+(?:\s*\Z|\s*\n)").findall(text):
         key = _fold(raw).rstrip()
         heading = tables and key.startswith("[")
-        section = key.strip("[] ") if heading else section
-        yield _new(Entry, ("heading" if heading else "line", raw, line, key, section, ""))
+        if heading:
+            section, keyed = key.strip("[] "), not key.startswith("[[")
+        setting = keyed and _pattern(r"[\w.-]+(?= *=)").match(key)
+        name = f"{section}.{setting[0]}" if setting else ""
+        yield _new(Entry, ("heading" if heading else "line", raw, line, key, section, name))
         line += raw.count("\n")
 
 

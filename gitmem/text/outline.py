@@ -40,7 +40,7 @@ def outline(entries: list[Entry]) -> Outline:
     ranks: list[int] = []
     parents: list[int] = []
     stack = [(-1, -1)]
-    for index, (kind, raw, _, key, _, _) in enumerate(entries):
+    for index, (kind, raw, _, _, _, _) in enumerate(entries):
         rank = _ITEM + 4 * (len(raw) - len(raw.lstrip())) if raw[0] in " \t" else _ITEM
         leads = True
         if kind != "item":
@@ -49,7 +49,7 @@ def outline(entries: list[Entry]) -> Outline:
             stack.pop()
         ranks.append(rank)
         parents.append(stack[-1][1])
-        if leads and (key or kind != "blank"):
+        if leads and kind != "blank":
             stack.append((rank, index))
     return Outline(entries, ranks, parents)
 
@@ -71,12 +71,13 @@ def _rank(entries: list[Entry], index: int, indented: int, previous: int) -> tup
     if entry.kind == "row" and index:
         above = entries[index - 1]
         in_table = is_table_rule(above) or (above.kind == "row" and previous > indented)
-        return (indented + 2 if in_table and above.raw.count("\n") == 1 else indented), True
+        if in_table and above.raw.count("\n") == 1:
+            return indented + 2, False
+    below = entries[min(index + 1, len(entries) - 1)]
     if entry.kind == "rule":
         # A rule above a heading opens that section, and travels with it.
-        below = entries[min(index + 1, len(entries) - 1)]
         return (_level(below) if below.kind == "heading" else _RULE), False
-    return indented, entry.kind != "code"
+    return indented, is_table_rule(below) if entry.kind == "row" else entry.kind != "code"
 
 
 def shared_format(path: str, *texts: str) -> Format:

@@ -132,7 +132,8 @@ def _record(
 
 
 def _values(old: str, new: str, keyed: bool) -> list[tuple[str, str]]:
-    if old == new:
+    # A sentence folded into a far longer one has no words that line up with it.
+    if old == new or len(new) > 4 * len(old) + 200:
         return []
     was, now = (text.partition(": ")[2] for text in (old, new))
     if keyed and was != now and max(len(was), len(now)) <= _LONGEST_VALUE:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitmem.text.entries import Entry
@@ -10,9 +9,9 @@ from gitmem.text.likeness import Features, Neighbours, features, overlap, words
 
 _SENTENCE_END = r"(?<=[^\s\d.][.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)[*_)\"”]* |(?<=\d[.;]) |(?<=[。！？；])"
 _CLAUSE_END = r", (?:and |but )?|，"
-_EMPTY_WORDS = features(
-    "a an and are as at be by do for from in is it must of on or should so that the this to with you 的 了 1"
-) - {"1"}
+_EMPTY_WORDS = {"#"} | features(
+    "a an and are as at be by do for from in is it must of on or should so that the this to with you 的 了"
+)
 
 # The share of a sentence's words that must turn up: in the entry's new text, or anywhere else.
 _REWORDED, _FOLDED = 0.3, 0.6
@@ -109,15 +108,13 @@ class _Pool:
         best = max(scores, key=scores.__getitem__)
         # A sentence that was split lives on in several, each made mostly of its words.
         pieces = [j for j in scores if j == best or 2 * len(self.stems[j] & stems) > len(self.stems[j])]
-        said = self._union(pieces)
+        said = frozenset().union(*(stems & self.stems[j] for j in pieces))
         share = len(stems & said) / len(stems)
-        dropped = _dropped_clauses(old.text, said) if said <= stems and share < 1 else []
+        only_cut = share < 1 and all(self.stems[j] <= stems for j in pieces)
+        dropped = _dropped_clauses(old.text, said) if only_cut else []
         if whole or dropped or share >= (_REWORDED if self.news[best].owner == partner else _FOLDED):
             return Fate(old, self.news[best], dropped)
         return Fate(old, None, [])
-
-    def _union(self, indexes: Iterable[int]) -> Features:
-        return frozenset().union(*(self.stems[j] for j in indexes))
 
 
 def _dropped_clauses(sentence: str, said: Features) -> list[str]:

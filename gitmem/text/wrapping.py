@@ -74,7 +74,8 @@ def _filled(lines: list[str]) -> int:
         full = _width(above) + len(line.partition(" ")[0]) + 2 > widest >= _NARROWEST
         if not (line and full) or widest > _WIDEST or (is_record(line) and is_record(above)):
             break
-        evident = evident or _dangles(above) or (not ends_sentence(above) and _continues(above, line, 0))
+        if not ends_sentence(above):
+            evident = evident or _dangles(above) or _continues(above, line, int(". " in above))
         size = count if evident and ends_sentence(line) else size
     return size
 

@@ -87,6 +87,8 @@ def test_an_addition_stays_under_its_heading_unless_the_other_side_changed_the_h
     for side, other in ((ours, theirs), (theirs, ours)):
         if [e.key for e in other if e.kind == "heading"] == [e.key for e in base if e.kind == "heading"]:
             added = [entry for entry in side if entry.key and "base" not in entry.key]
+            # A nested item follows its parent instead.
+            added = [entry for entry in added if not entry.raw.startswith(" ")]
             assert all(sections.get(entry.key, entry.section) == entry.section for entry in added)
 
 
