@@ -36,6 +36,12 @@ def is_named(entry: Entry) -> bool:
     return bool(entry.name) and not entry.name.endswith("[]")
 
 
+def label(entry: Entry) -> str | None:
+    """The "status" of a short line such as "**Status:** open"."""
+    found = family(entry) == "prose" and re.fullmatch(_LABEL, entry.key)
+    return found[1].casefold() if found else None
+
+
 def gaps(found: Alignment, old_size: int, new_size: int) -> Iterator[Gap]:
     """The unpaired entries of both versions between each two that stayed in place."""
     taken = set(found.origins.values())
@@ -188,7 +194,7 @@ class _Pairing:
         """Pair "Status: open" with "Status: done", even if "Status: open" now stands somewhere else."""
         olds = self._labels(self.old, self.old_places, self.olds)
         news = self._labels(self.new, self.new_places, self.news) if olds else {}
-        self._pair([(olds[label], j) for label, j in news.items() if label in olds])
+        self._pair([(olds[mark], j) for mark, j in news.items() if mark in olds])
 
     def same_text(self) -> None:
         self._in_order(lambda entry, _: token(entry))
@@ -251,15 +257,11 @@ class _Pairing:
                 self._pair([(queue.pop(), j)])
 
     def _labels(self, tree: Outline, places: list[int], unpaired: dict[int, None]) -> dict[Hashable, int]:
-        label = re.compile(_LABEL).fullmatch
-        entries = tree.entries
-        parents = {
-            tree.parents[k] for k in unpaired if family(entries[k]) == "prose" and label(entries[k].key)
-        }
+        parents = {tree.parents[k] for k in unpaired if label(tree.entries[k])}
         return _unique(
-            ((places[parent], found[1].casefold()), k)
+            ((places[parent], found), k)
             for k, parent in enumerate(tree.parents if parents else ())
-            if parent in parents and family(entries[k]) == "prose" and (found := label(entries[k].key))
+            if parent in parents and (found := label(tree.entries[k]))
         )
 
     def _nearby(self) -> tuple[dict[int, list[int]], dict[int, int], dict[int, int]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeVar
 
+from gitmem.text.align import label
 from gitmem.text.entries import Entry, Format, canonical, parse_as
 from gitmem.text.threeway import Plan, Slot
 from gitmem.text.wrapping import ends_sentence, is_record
@@ -42,6 +43,8 @@ def usual_gap(above: Entry, below: Entry, form: Format) -> str:
         return "\n"
     if kinds == {"row", "rule"} and "|" in above.raw and "|" in below.raw:
         return "\n"
+    if label(above) and not label(below):
+        return "\n\n"
     if kinds == {"paragraph"} and (is_record(below.key) or not ends_sentence(above.key)):
         return "\n" if len(parse_as(f"{above.body}\n{below.body}", form)) > 1 else "\n\n"
     return "\n\n"

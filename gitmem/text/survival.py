@@ -10,11 +10,14 @@ from gitmem.text.likeness import Features, Neighbours, features, overlap, words
 _SENTENCE_END = r"(?<=[^\s\d.][.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)[*_)\"”]* |(?<=\d[.;]) |(?<=[。！？；])"
 _CLAUSE_END = r", (?:and |but )?|，"
 _EMPTY_WORDS = {"#"} | features(
-    "a an and are as at be by do for from in is it must of on or should so that the this to with you 的 了"
+    "a an and are as at be by do for from in is it must never not of on or should so that the this to with "
+    "you 的 了"
 )
 
-# The share of a sentence's words that must turn up: in the entry's new text, or anywhere else.
-_REWORDED, _FOLDED = 0.3, 0.6
+# The share of a sentence's words that must turn up: in its entry's new text, in a longer sentence, or
+# in one of its own size elsewhere.
+_REWORDED, _FOLDED, _RESTATED = 0.35, 0.6, 0.8
+_PROSE = ("item", "paragraph", "block")
 _FEW = 12
 
 
@@ -38,8 +41,18 @@ class Fate(NamedTuple):
     dropped: list[str]
 
 
+class _Claim(NamedTuple):
+    """The new sentence most like an old one, and the words of the old and of all that it may have become."""
+
+    heir: int
+    score: float
+    in_place: bool
+    stems: Features
+    pieces: list[Features]
+
+
 def sentences(entry: Entry) -> list[str]:
-    if entry.kind not in ("item", "paragraph", "block"):
+    if entry.kind not in _PROSE:
         return [entry.key]
     parts = [part.strip() for part in re.split(_SENTENCE_END, entry.key)]
     return [part for part in parts if any(map(str.isalnum, part))] or [entry.key]
@@ -56,10 +69,15 @@ def trace(taken: list[Place], brought: list[Place], partners: dict[int, int]) ->
     heirs = _same_words(olds, news, partners)
     claimed = set(heirs.values())
     pool = _Pool({j: sentence for j, sentence in enumerate(news) if j not in claimed})
-    return [
-        Fate(old, news[heirs[i]], []) if i in heirs else pool.fate(old, partners.get(old.owner), taken)
-        for i, old in enumerate(olds)
-    ]
+    claims = {i: pool.claim(old, partners.get(old.owner)) for i, old in enumerate(olds) if i not in heirs}
+    closest = {claim.heir: i for i, claim in sorted(claims.items(), key=lambda pair: pair[1].score)}
+    fates = []
+    for i, old in enumerate(olds):
+        if i in heirs:
+            fates.append(Fate(old, news[heirs[i]], []))
+        else:
+            fates.append(pool.fate(old, claims[i], closest[claims[i].heir] == i, taken[old.owner].entry))
+    return fates
 
 
 def _split(places: list[Place]) -> list[Sentence]:
@@ -95,26 +113,37 @@ class _Pool:
         for j, sentence in news.items():
             self.by_owner[sentence.owner].append(j)
 
-    def fate(self, old: Sentence, partner: int | None, taken: list[Place]) -> Fate:
+    def claim(self, old: Sentence, partner: int | None) -> _Claim:
         stems = _content(old.text)
         own = self.by_owner[partner]
-        whole = own and old.text == taken[old.owner].entry.key
         candidates = [*own[:_FEW], *self.neighbours.of(stems, 5)]
         scores = {
             j: overlap(stems, self.stems[j]) + 0.2 * (self.news[j].owner == partner) for j in candidates
         }
         if not scores:
-            return Fate(old, None, [])
+            return _Claim(-1, 0.0, False, stems, [])
         best = max(scores, key=scores.__getitem__)
         # A sentence that was split lives on in several, each made mostly of its words.
         pieces = [j for j in scores if j == best or 2 * len(self.stems[j] & stems) > len(self.stems[j])]
-        said = frozenset().union(*(stems & self.stems[j] for j in pieces))
-        share = len(stems & said) / len(stems)
-        only_cut = share < 1 and all(self.stems[j] <= stems for j in pieces)
-        dropped = _dropped_clauses(old.text, said) if only_cut else []
-        if whole or dropped or share >= (_REWORDED if self.news[best].owner == partner else _FOLDED):
-            return Fate(old, self.news[best], dropped)
-        return Fate(old, None, [])
+        pieces = [best, *(j for j in pieces if overlap(self.stems[j], self.stems[best]) < 0.5 and j != best)]
+        return _Claim(
+            best, scores[best], self.news[best].owner == partner, stems, [self.stems[j] for j in pieces]
+        )
+
+    def fate(self, old: Sentence, claim: _Claim, closest: bool, entry: Entry) -> Fate:
+        """A new sentence rewords only the old one closest to it. Others must be folded into it."""
+        stems, pieces = claim.stems, claim.pieces
+        said = frozenset().union(*(stems & piece for piece in pieces))
+        share = len(said) / len(stems)
+        numbers = {stem for stem in stems - said if stem.isdigit()}
+        dropped = _dropped_clauses(old.text, said) if all(piece <= stems for piece in pieces) else []
+        lives = share == 1 or (share >= _FOLDED and not numbers and sum(map(len, pieces)) > len(stems) + 1)
+        if closest and claim.in_place:
+            has_no_parts = entry.kind not in _PROSE or (old.text == entry.key and len(stems) <= 2)
+            lives = has_no_parts or share >= _REWORDED
+        elif closest and said:
+            lives = lives or len(said) >= _RESTATED * (len(stems) - len(numbers))
+        return Fate(old, self.news[claim.heir], dropped) if lives or dropped else Fate(old, None, [])
 
 
 def _dropped_clauses(sentence: str, said: Features) -> list[str]:

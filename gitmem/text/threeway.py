@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from gitmem.text.align import Alignment, align, family, gaps, is_named
+from gitmem.text.align import Alignment, align, family, gaps, is_named, label
 from gitmem.text.entries import Entry
 from gitmem.text.likeness import Neighbours, features, similarity
 from gitmem.text.outline import Outline, is_table_rule, outline, token
@@ -112,8 +112,8 @@ def decide(merging: Plan, judge: Judge) -> dict[int, Entry | str]:
 def _is_frame(tree: Outline, index: int) -> bool:
     """A heading, label, table head or group states nothing itself, and stays while something needs it."""
     entry, below = tree.entries[index], tree.entries[index + 1]
-    label = entry.kind == "paragraph" and entry.key.rstrip("*").endswith((":", "：")) and len(entry.key) <= 40
-    return label or entry.kind in ("heading", "group") or is_table_rule(entry) or is_table_rule(below)
+    leads = entry.kind == "paragraph" and entry.key.rstrip("*").endswith((":", "：")) and len(entry.key) <= 40
+    return leads or entry.kind in ("heading", "group") or is_table_rule(entry) or is_table_rule(below)
 
 
 def _lost_parents(side: Side, other: Side, survives: Callable[[int], bool]) -> Iterator[int]:
@@ -214,13 +214,22 @@ def _side(tree: Outline, found: Alignment, known: set[str], numbers: dict[Hashab
             mark = "stamp", entry.kind
         elif entry.kind == "rule" and not is_table_rule(entry):
             mark = mark, [*entries[j + 1 : j + 2], entry][0].key
-        elif entry.kind != "heading" and (mark in known or entry.kind == "code"):
-            # A line that recurs, like "status: ok", is the same only after the same thing.
+        elif entry.kind != "heading" and (mark in known or _completes(entries, j, found)):
+            # A line that recurs, like "Result: ok", is the same only after the same thing.
             mark = mark, ids[j - 1]
         mark = ids[tree.parents[j]], mark
         seen[mark] += 1
         ids[j] = start + numbers.setdefault((mark, seen[mark]), len(numbers))
     return Side(tree, ids[:-1], {ids[j] for j in [*added, *found.moved]})
+
+
+def _completes(entries: list[Entry], index: int, found: Alignment) -> bool:
+    """Whether the entry is part of what was added just above it, as a field or as its code."""
+    entry, above = entries[index], entries[index - 1]
+    if not index or index - 1 in found.origins:
+        return False
+    stacked = above.kind == entry.kind == "paragraph" and above.raw.count("\n") == 1
+    return entry.kind == "code" or (stacked and label(entry) is not None)
 
 
 def _join_restated(older: Side, newer: Side, start: int) -> None:

@@ -68,12 +68,19 @@ def _sign(term: str) -> str:
 def _replaced_values(was: list[str], now: list[str]) -> Iterator[tuple[str, str]]:
     pattern = f"{_VALUE}|{_SWITCH}" if len(was) == len(now) == 1 else _VALUE
     a, b = ([term for term in terms if re.fullmatch(pattern, term)] for terms in (was, now))
+    short = 0 < len(was) <= _SHORT and 0 < len(now) <= _SHORT
     if len(a) == len(b):
-        yield from ((x, y) for x, y in zip(a, b, strict=True) if x.casefold() != y.casefold())
-    elif 0 < len(was) <= _SHORT >= len(now) > 0 and any(re.fullmatch(_VALUE, term) for term in a + b):
+        for x, y in zip(a, b, strict=True):
+            if x.casefold() != y.casefold() and (short or _has_digit(x) == _has_digit(y)):
+                yield x, y
+    elif short and any(re.fullmatch(_VALUE, term) for term in a + b):
         yield " ".join(was), " ".join(now)
-    elif a and b:
-        yield " ".join(a), " ".join(b)
+    elif len(a) == 1 and (numbers := list(filter(_has_digit, b))) and _has_digit(a[0]):
+        yield a[0], numbers[0]
+
+
+def _has_digit(term: str) -> bool:
+    return any(map(str.isdigit, term))
 
 
 def _terms(text: str) -> list[str]:

@@ -55,12 +55,10 @@ def _dangles(line: str) -> bool:
 
 
 def _continues(above: str, line: str, wrapped_at: int) -> bool:
-    if not line or is_record(line):
+    if not line or is_record(line) or not _NARROWEST <= _width(above) <= _WIDEST:
         return False
     if _dangles(above):
         return True
-    if not _NARROWEST <= _width(above) <= _WIDEST:
-        return False
     if ends_sentence(above):
         return 0 < wrapped_at < _width(above) + len(line.partition(" ")[0]) + 2
     return bool(wrapped_at) or line[0].islower() or min(above[-1], line[0]) >= "\u2e80"

@@ -35,6 +35,7 @@ CLEAN = {
     "bare lines": ("did a", "did a/did b", "did a/did c", "did a/did b/did c"),
     "fields": ("Name: A/City: B", "Name: X/City: B", "Name: A/City: Y", "Name: X/City: Y"),
     "recurring line": ("r1/ok", "r1/ok/r2/ok", "r1/ok/r3/ok", "r1/ok/r2/ok/r3/ok"),
+    "records": ("# L", "# L//build/End: ok", "# L//deploy/End: ok", "# L//build/End: ok//deploy/End: ok"),
     "counted repeats": ("- x/- x/- x", "- x/- x", "- x/- x/- x/- y", "- x/- x/- y"),
     "same bullet twice": ("# A/- x/# B/- x", "# A/# B/- x", "# A/- x/# B/- x 2", "# A/# B/- x 2"),
     "same bullet added twice": ("# A/# B", "# A/- x/# B", "# A/# B/- x", "# A/- x/# B/- x"),

@@ -31,6 +31,20 @@ def test_a_reformatted_playbook_loses_exactly_the_dropped_rule(before, after):
     assert summary.values == []
 
 
+@pytest.mark.parametrize("names", [range(10, 16), ["Ana", "Bo", "Cy", "Di", "Ed", "Flo"]])
+def test_one_new_line_does_not_stand_for_many_that_resemble_it(names):
+    *old, new = (f"- Ran the nightly backup job for {name} without errors\n" for name in names)
+    assert len(one_file("".join(old), new).lost) == len(old) - 1
+
+
+def test_a_like_fact_about_someone_else_is_no_move():
+    files = [
+        FileTexts("a.md", "- Ana likes green tea\n", ""),
+        FileTexts("b.md", "", "- Bo likes green tea\n"),
+    ]
+    assert summarize(files).headline() == "1 added, 1 lost"
+
+
 def test_a_clause_dropped_while_splitting_a_sentence_is_lost():
     summary = one_file(
         "Run the tests, ask for approval, and tag the release.\n", "- Run the tests\n- Tag the release\n"
