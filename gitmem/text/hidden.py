@@ -4,6 +4,7 @@ Patterns are kept as strings: `re` compiles each on first use, and most texts ne
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -38,11 +39,12 @@ _FLAG_CODES = ("gbeng\x7f", "gbsct\x7f", "gbwls\x7f", "ustx\x7f")
 _MIN_SELECTOR_RUN = 3
 _MIN_ZERO_WIDTH_RUN = 8
 
+_MAY_HIDE = r"(?i)<(?:!--|script|style|template|[^<>]*?(?:hidden|style))"
 # Code comes first, so that what it holds is skipped.
 _MARKUP = r"""(?mx)
     ^[ \t>\ufeff]*+(?:(?:[-*+]|\d{1,9}[.)])[ ]++)?(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)
   | \\[`<\\] | (?<!`)(?P<ticks>`{1,3}+)(?!`)[^\n]*?(?<!`)(?P=ticks)(?!`)
-  | <!--(?P<comment>(?s:.*?))(?:-->|\Z)
+  | (?P<own_line>^[ \t\ufeff]*+)?(?P<comment><!--)
   | ^\ufeff?[ ]{0,3}\[(?!\^)(?P<label>[^\[\]\n]++)\]:[ \t]*+(?P<target>\S++)
     (?:[ \t]++(?P<title>["'(][^\n]*["')]))?[ \t\r]*+$
   | <(?P<element>[A-Za-z][A-Za-z0-9]*+)(?P<attributes>\s[^<>]*+)?>
@@ -51,13 +53,14 @@ _HIDING_STYLE = (
     r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|(?:font-size|opacity)\s*+:\s*+0(?![.\d])"
     r"|(?<![-\w])color\s*+:\s*+transparent"
 )
+_TAG = r"<(/?)([A-Za-z][A-Za-z0-9]*+)(?:\s[^<>]*+)?>"
 _HIDING_ELEMENTS = ("script", "style", "template")
 
 
 def find_hidden(text: str, markdown: bool) -> list[Hidden]:
     """Find invisible characters and, in Markdown, text that a renderer leaves out; in text order."""
     found = [*_invisible_characters(text), *_overwriting_returns(text)]
-    if markdown and ("<" in text or "]:" in text):
+    if markdown and ("]:" in text or ("<" in text and re.search(_MAY_HIDE, text))):
         found += _unrendered(text)
     return sorted(found, key=lambda hidden: hidden.start)
 
@@ -67,7 +70,8 @@ def visible(text: str) -> str:
     if text.isprintable() and text.isascii():
         return text
     text = text.replace("\r\n", "\n")
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for kind, start, end, content in _suspect_runs(text):
         if kind not in ("terminal control", "bidi control"):
             pieces += text[done:start], f"<{kind}: {content}>"
@@ -145,38 +149,51 @@ def _overwriting_returns(text: str) -> Iterator[Hidden]:
         return
     for match in re.finditer(r"\r(?<=[^\r\n]\r)\r*+(?=[^\n])", text):
         start, end = match.span()
-        before = text[max(0, start - _MAX_SHOWN // 2) : start].rpartition("\n")[2]
-        yield _hidden("terminal control", start, end, f"{before}\\r", blocks=True)
+        yield Hidden("terminal control", start, end, "\\r", blocks=True)
 
 
 def _unrendered(text: str) -> Iterator[Hidden]:
     markup, end = re.compile(_MARKUP), 0
+    lower, last_comment_end = text.lower(), text.rfind("-->")
+    # A bare `<style>` with no end tag is more often a placeholder in a command line than HTML.
+    hiding_elements = [name for name in _HIDING_ELEMENTS if f"</{name}" in lower]
+    labels = Counter(re.findall(r"\[([^\[\]\n]++)\]", lower) if "]:" in text else ())
     while match := markup.search(text, end):
         start, end = match.span()
         kind = content = ""
         if fence := match["fence"]:
-            end = _closing(text, end, rf"(?m)^[ \t>]*+{fence}{fence[0]}*+[ \t\r]*+$")[1]
-        elif match["comment"]:
-            kind, content = "HTML comment", match["comment"]
+            closing = re.compile(rf"(?m)^[ \t>]*+{fence}{fence[0]}*+[ \t\r]*+$").search(text, end)
+            end = closing.end() if closing else len(text)
+        elif match["comment"] and (end <= last_comment_end or match["own_line"] is not None):
+            close = text.find("-->", end) if end <= last_comment_end else len(text)
+            kind, content = "HTML comment", text[end:close]
+            start, end = match.start("comment"), min(close + 3, len(text))
         elif match["label"] and match["target"] in ("#", "<>"):
             kind, content = "link definition", match["title"] or match["label"]
-        elif match["element"] and _hides(match["element"], match["attributes"] or ""):
-            content_end, element_end = _closing(text, end, f"(?i)</{match['element']}\\s*+>")
-            kind, content, end = "hidden element", text[end:content_end], element_end
-        if _is_prose(content):
+        elif match["title"] and labels[match["label"].lower()] == 1:
+            kind, content = "link definition", match["title"]
+        elif (name := (match["element"] or "").lower()) in hiding_elements or _hides(
+            name, match["attributes"]
+        ):
+            close, element_end = _end_tag(text, end, name)
+            kind, content, end = "hidden element", text[end:close], element_end
+        if content.strip() and (match["element"] or _is_prose(content)):
             yield _hidden(kind, start, end, content.strip(), blocks=False)
 
 
-def _closing(text: str, position: int, pattern: str) -> tuple[int, int]:
-    """The span of what closes a block; a block that is left open runs to the end."""
-    match = re.compile(pattern).search(text, position)
-    return match.span() if match else (len(text), len(text))
+def _end_tag(text: str, position: int, element: str) -> tuple[int, int]:
+    """The span of the tag that closes `element`; one that is left open runs to the end."""
+    depth = 1
+    for tag in re.compile(_TAG).finditer(text, position):
+        if tag[2].lower() == element:
+            depth += -1 if tag[1] else 1
+            if not depth:
+                return tag.span()
+    return len(text), len(text)
 
 
-def _hides(element: str, attributes: str) -> bool:
-    if element.lower() in _HIDING_ELEMENTS:
-        return True
-    if not attributes or attributes.endswith("/") or element.lower() in ("img", "input", "br", "hr"):
+def _hides(element: str, attributes: str | None) -> bool:
+    if not attributes or attributes.endswith("/") or element in ("img", "input", "br", "hr"):
         return False
     attributes = attributes.lower()
     names = re.sub(r""""[^"]*+"|'[^']*+'""", "", attributes).replace("=", " ").split()
@@ -185,7 +202,9 @@ def _hides(element: str, attributes: str) -> bool:
 
 def _is_prose(content: str) -> bool:
     """Tell words for a reader from a short marker for a program, such as `toc:start`."""
-    words = content.split()
     if len(content) > 120 or not content.isascii():
         return any(map(str.isalpha, content))
-    return sum(word.strip("\"'().,;:!?").isalpha() for word in words) > 2
+    if re.search(r"(?:[A-Za-z]{1,20}+[-_]){5}|://", content):
+        return True
+    words = [word.strip("\"'().,;!?") for word in content.lower().split()]
+    return sum(word.isalpha() and word not in ("begin", "start", "end") for word in words) > 1

@@ -11,17 +11,18 @@ _PUNCTUATION = rb"""!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~"""
 # unbroken run. Joining two texts can only merge runs, so the whole never costs more than its parts.
 # `benchmarks/token_estimate.py --fit` derives the costs.
 TOKEN_COSTS: dict[str, tuple[bytes, int, int]] = {
-    "lower case": (_LOWER, 5, 80),
-    "upper case": (_LOWER.upper(), 25, 10),
-    "digit": (b"0123456789", 100, 30),
-    "punctuation": (_PUNCTUATION, 15, 60),
-    "line end": (b"\n", 0, 60),
-    "space": (b" \t", 2, 0),
-    "two-byte character": (bytes(range(0xC2, 0xE0)), 40, 0),
-    "kana": (b"\xe3", 60, 0),
-    "Chinese character": (bytes(range(0xE4, 0xEA)), 75, 0),
-    "other three-byte character": (bytes([0xE0, 0xE1, 0xE2, *range(0xEA, 0xF0)]), 100, 0),
-    "four-byte character": (bytes(range(0xF0, 0xF5)), 200, 0),
+    "lower case": (_LOWER, 5, 39),
+    "upper case": (_LOWER.upper(), 26, 0),
+    "digit": (b"0123456789", 56, 103),
+    "punctuation": (_PUNCTUATION, 13, 71),
+    "line end": (b"\r\n", 0, 60),
+    "space": (b" \t", 5, 36),
+    "two-byte character": (bytes(range(0xC2, 0xE0)), 34, 0),
+    "kana": (b"\xe3", 59, 0),
+    "Chinese character": (bytes(range(0xE4, 0xEA)), 90, 0),
+    "symbol": (b"\xe2\xee\xef", 58, 0),
+    "other script": (b"\xe0\xe1\xea\xeb\xec\xed", 62, 0),
+    "four-byte character": (bytes(range(0xF0, 0xF5)), 292, 0),
 }
 
 
@@ -34,6 +35,7 @@ def measure(text: str, unit: str) -> int:
         return len(text.encode("utf-8", "replace"))
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     if unit == "lines":
+        text = text if "\n" in text else text.replace("\r", "\n")
         return text.count("\n") + (text[-1:] not in ("", "\n"))
     if unit == "characters":
         return len(text)
@@ -44,14 +46,19 @@ def measure(text: str, unit: str) -> int:
 
 def estimate_tokens(text: str) -> int:
     """Estimate a model's token count; never more for joined texts than the sum for each."""
-    data = text.replace("\ufeff", "").encode("utf-8", "replace").replace(b"\r", b"")
+    data = text.replace("\ufeff", "").encode("utf-8", "replace")
     hundredths = 0
     for members, per_byte, per_run in TOKEN_COSTS.values():
-        marks = data.translate(_marker(members))
-        hundredths += per_byte * marks.count(b"x")
-        if per_run:
-            hundredths += per_run * (marks.count(b".x") + marks.startswith(b"x"))
+        count, runs = count_class(data, members)
+        hundredths += per_byte * count + per_run * runs
     return -(-hundredths // 100)
+
+
+def count_class(data: bytes, members: bytes) -> tuple[int, int]:
+    """How many bytes of `data` are among `members`, and in how many unbroken runs."""
+    marks = data.translate(_marker(members))
+    count = marks.count(b"x")
+    return count, count and marks.count(b".x") + marks.startswith(b"x")
 
 
 @cache
