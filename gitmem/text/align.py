@@ -38,7 +38,8 @@ def is_named(entry: Entry) -> bool:
 
 def label(entry: Entry) -> str | None:
     """The "status" of a short line such as "**Status:** open"."""
-    found = family(entry) == "prose" and re.fullmatch(_LABEL, entry.key)
+    has_colon = ":" in entry.key or "：" in entry.key
+    found = has_colon and family(entry) == "prose" and re.fullmatch(_LABEL, entry.key)
     return found[1].casefold() if found else None
 
 

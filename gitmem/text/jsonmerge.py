@@ -120,7 +120,8 @@ def _typed(text: str, like: Member) -> list[Member]:
     """A reviewer may type the key and its value, the value alone, or bare words."""
     text = text.strip().removesuffix(",") if is_json(f"[{text}0]") or like.name is not None else text
     if like.name is not None and is_json(f"{{{text}}}"):
-        return members(f"{{{text}}}")
+        found = members(f"{{{text}}}")
+        return [new._replace(head=like.head) if new.name == like.name else new for new in found]
     return [like._replace(value=_as_value(text))]
 
 

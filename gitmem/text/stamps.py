@@ -21,13 +21,13 @@ def is_stamp(entry: Entry) -> bool:
     return len(entry.key) < 120 and entry.kind != "row" and re.fullmatch(_LINE, entry.key) is not None
 
 
-def later(ours: Entry, theirs: Entry) -> Entry:
-    """The later of two stamps, where their dates can be ordered; otherwise theirs."""
+def later(ours: Entry, theirs: Entry) -> Entry | None:
+    """The later of two stamps, or theirs if that is unclear. None if only the note beside a date differs."""
     pattern = r"(?<![\w-])(?:(?:19|20)\d\d(?: ?[-/.年月日T :] ?\d\d?\b|[-T:月年]\d\d?){2,5}|\d{10,13}\b)"
     a, b = (re.search(pattern, entry.key) for entry in (ours, theirs))
-    if a and b and _numbers(a[0]) > _numbers(b[0]):
-        return ours
-    return theirs
+    if a and b and a[0] == b[0] and ours.key[a.end() :].strip(" *_") != theirs.key[b.end() :].strip(" *_"):
+        return theirs if ours.name else None
+    return ours if a and b and _numbers(a[0]) > _numbers(b[0]) else theirs
 
 
 def _numbers(date: str) -> list[int]:

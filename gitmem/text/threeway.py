@@ -56,7 +56,10 @@ class Judge:
         if ours == theirs or (base in (ours, theirs) and not slot.needed):
             return slot.theirs if base == ours != theirs else slot.ours
         if all(is_stamp(entry) for entry in (slot.ours, slot.theirs) if entry) and not slot.needed:
-            return slot.ours and slot.theirs and later(slot.ours, slot.theirs)
+            if not (slot.ours and slot.theirs):
+                return None
+            if stamp := later(slot.ours, slot.theirs):
+                return stamp
         if self.newer:
             return slot.theirs
         base, ours, theirs = (entry and entry.text for entry in slot[:3])

@@ -99,6 +99,7 @@ CLASHES = {
     "two rewrites": ("- keep 30 days", "- Ask legal", "- Never expire"),
     "rewrite against edit": ("- keep 30 days", "- Ask legal", "- keep 60 days"),
     "rewrite against delete": ("- keep 30 days", None, "- Never expire"),
+    "notes beside one date": tuple(f"- Last updated 2026-01-02 (by {name})" for name in ("Al", "Bo", "Cy")),
     "code": ("```\nx = 1\n```", "```\nx = 2\n```", "```\nx = 3\n```"),
 }
 
