@@ -76,9 +76,7 @@ def common_order(a: Sequence[Hashable], b: Sequence[Hashable]) -> Iterator[tuple
     """Index pairs of a long common subsequence: the longest, unless the runs are huge."""
     head, tail = _equal_ends(a, b)
     yield from zip(range(head), range(head), strict=True)
-    yield from (
-        (head + i, head + j) for i, j in _common_middle(a[head : len(a) - tail], b[head : len(b) - tail])
-    )
+    yield from ((head + i, head + j) for i, j in _common_middle(a[head : len(a) - tail], b[head : len(b) - tail]))
     yield from zip(range(len(a) - tail, len(a)), range(len(b) - tail, len(b)), strict=True)
 
 

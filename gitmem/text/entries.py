@@ -283,7 +283,5 @@ def _json(text: str, line: int) -> Iterator[Entry]:
     pieces = list(jsontree.pieces(text.strip(), 0, len(text) - len(text.lstrip())))
     for piece, end in zip(pieces, [piece.offset for piece in pieces[1:]] + [len(text)], strict=True):
         raw = text[piece.offset : end]
-        yield Entry(
-            "json" if piece.key else "bracket", raw, line, _fold(piece.key), piece.section, piece.name
-        )
+        yield Entry("json" if piece.key else "bracket", raw, line, _fold(piece.key), piece.section, piece.name)
         line += raw.count("\n")

@@ -100,9 +100,7 @@ def _invisible_characters(text: str) -> Iterator[Hidden]:
 def _suspect_runs(text: str) -> Iterator[tuple[str, int, int, str]]:
     """The kind, span and decoded content of each run of characters that hides something."""
     suspect, end = re.compile(_SUSPECT), 0
-    while (first := suspect.search(text, end)) and (
-        run := re.compile(_SUSPECT_RUN).match(text, first.start())
-    ):
+    while (first := suspect.search(text, end)) and (run := re.compile(_SUSPECT_RUN).match(text, first.start())):
         start, end = run.span()
         before = text[start - 1 : start]
         if run["control"]:
@@ -172,9 +170,7 @@ def _unrendered(text: str) -> Iterator[Hidden]:
             kind, content = "link definition", match["title"] or match["label"]
         elif match["title"] and labels[match["label"].lower()] == 1:
             kind, content = "link definition", match["title"]
-        elif (name := (match["element"] or "").lower()) in hiding_elements or _hides(
-            name, match["attributes"]
-        ):
+        elif (name := (match["element"] or "").lower()) in hiding_elements or _hides(name, match["attributes"]):
             close, element_end = _end_tag(text, end, name)
             kind, content, end = "hidden element", text[end:close], element_end
         if content.strip() and (match["element"] or _is_prose(content)):

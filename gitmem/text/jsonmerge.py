@@ -82,9 +82,7 @@ def _level(found: list[Member], line: int, field: str | None) -> _Level:
         line += member.lead.count("\n")
         name = json.dumps(member.name) if member.name is not None else ""
         name = f"#{json.loads(member.value)[field]!r}" if field else name
-        entry = Entry(
-            "json", member.head + member.value, line, canonical(name + compact(member.value)), "", name
-        )
+        entry = Entry("json", member.head + member.value, line, canonical(name + compact(member.value)), "", name)
         level.entries.append(entry)
         level.members[id(entry)] = member
         line += entry.raw.count("\n") + member.trail.count("\n")

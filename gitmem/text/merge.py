@@ -141,9 +141,7 @@ def _merge_json(texts: list[str], judge: Judge, end: str) -> str | None:
         return merge_json(base, ours, theirs, judge, end)
     if not any(is_json(text) or is_too_deep(text) for text in texts):
         return None
-    old, mine, yours = (
-        Entry("file", text, 1, canonical(text), "") if text.strip() else None for text in texts
-    )
+    old, mine, yours = (Entry("file", text, 1, canonical(text), "") if text.strip() else None for text in texts)
     choice = judge.decide(Slot(old, mine, yours), 1)
     return choice.raw if isinstance(choice, Entry) else choice or ""
 

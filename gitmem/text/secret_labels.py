@@ -58,9 +58,7 @@ _PUBLIC_NAME = (
 # Solana and Tron; an Ethereum address is never taken for a key.
 _CHAIN_ADDRESS = "[1-9A-HJ-NP-Za-km-z]{43,44}|T[1-9A-HJ-NP-Za-km-z]{33}"
 _TABLE = r"(?m)^([^\n]*+)\n[ \t]*+\|?[ :]*+-[-: ]*+\|[-:| \r]*+$((?:\n[^\n|]*+\|[^\n]*+)++)"
-_SECRET_COLUMN = (
-    r"(?i)(?:^|[ _])(?:password|(?P<key>api[ _]?key|token|secret))$|(?:密码|パスワード|(?P<cjk_key>密钥))$"
-)
+_SECRET_COLUMN = r"(?i)(?:^|[ _])(?:password|(?P<key>api[ _]?key|token|secret))$|(?:密码|パスワード|(?P<cjk_key>密钥))$"
 
 
 def labelled_secrets(text: str, lower: str) -> Iterator[Span]:

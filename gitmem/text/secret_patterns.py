@@ -72,9 +72,7 @@ TOKEN_FORMATS = (
         r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}",
         in_names=True,
     ),
-    TokenFormat(
-        "Slack webhook", ("hooks.slack.",), r"hooks\.slack\.com/\w{1,12}/(?:\w{1,24}/){2,3}(\w{20,})"
-    ),
+    TokenFormat("Slack webhook", ("hooks.slack.",), r"hooks\.slack\.com/\w{1,12}/(?:\w{1,24}/){2,3}(\w{20,})"),
     TokenFormat("Discord webhook", ("/webhooks/",), r"api/webhooks/\d{15,22}/([\w-]{60,})"),
     TokenFormat("Feishu webhook", ("/bot/v2/hook/",), r"bot/v2/hook/([0-9a-f-]{36})"),
     TokenFormat("WeCom webhook", ("/webhook/send",), r"webhook/send\?key=([0-9a-f-]{36})"),

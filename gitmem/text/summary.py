@@ -112,9 +112,7 @@ def _standing(files: Sequence[FileTexts]) -> set[str]:
     return {plain(sentence) for entry in entries for sentence in sentences(entry)}
 
 
-def _record(
-    summary: Summary, was: Place, fates: list[Fate], brought: list[Place], standing: set[str]
-) -> None:
+def _record(summary: Summary, was: Place, fates: list[Fate], brought: list[Place], standing: set[str]) -> None:
     """Add what became of one old entry."""
     gone = [fate.old.text for fate in fates if not fate.new and plain(fate.old.text) not in standing]
     dropped = [clause for fate in fates for clause in fate.dropped]

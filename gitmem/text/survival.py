@@ -10,8 +10,7 @@ from gitmem.text.likeness import Features, Neighbours, features, overlap, words
 _SENTENCE_END = r"(?<=[^\s\d.][.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)[*_)\"”]* |(?<=\d[.;]) |(?<=[。！？；])"
 _CLAUSE_END = r", (?:and |but )?|，"
 _EMPTY_WORDS = {"#"} | features(
-    "a an and are as at be by do for from in is it must never not of on or should so that the this to with "
-    "you 的 了"
+    "a an and are as at be by do for from in is it must never not of on or should so that the this to with you 的 了"
 )
 
 # The share of a sentence's words that must turn up: in its entry's new text, in a longer sentence, or
@@ -117,18 +116,14 @@ class _Pool:
         stems = _content(old.text)
         own = self.by_owner[partner]
         candidates = [*own[:_FEW], *self.neighbours.of(stems, 5)]
-        scores = {
-            j: overlap(stems, self.stems[j]) + 0.2 * (self.news[j].owner == partner) for j in candidates
-        }
+        scores = {j: overlap(stems, self.stems[j]) + 0.2 * (self.news[j].owner == partner) for j in candidates}
         if not scores:
             return _Claim(-1, 0.0, False, stems, [])
         best = max(scores, key=scores.__getitem__)
         # A sentence that was split lives on in several, each made mostly of its words.
         pieces = [j for j in scores if j == best or 2 * len(self.stems[j] & stems) > len(self.stems[j])]
         pieces = [best, *(j for j in pieces if overlap(self.stems[j], self.stems[best]) < 0.5 and j != best)]
-        return _Claim(
-            best, scores[best], self.news[best].owner == partner, stems, [self.stems[j] for j in pieces]
-        )
+        return _Claim(best, scores[best], self.news[best].owner == partner, stems, [self.stems[j] for j in pieces])
 
     def fate(self, old: Sentence, claim: _Claim, closest: bool, entry: Entry) -> Fate:
         """A new sentence rewords only the old one closest to it. Others must be folded into it."""

@@ -141,9 +141,7 @@ def _bereaved(side: Side, other: Side) -> set[int]:
     return {side.ids[k] for k in parents if not _is_frame(side.tree, k) and side.ids[k] not in side.placed}
 
 
-def _unpair_shared(
-    trees: tuple[Outline, Outline], found: tuple[Alignment, Alignment], known: set[str]
-) -> None:
+def _unpair_shared(trees: tuple[Outline, Outline], found: tuple[Alignment, Alignment], known: set[str]) -> None:
     """Where one side changed an entry into what the other added, both added it."""
     added = [
         {(entry.section, entry.key) for j, entry in enumerate(tree.entries) if j not in alignment.origins}

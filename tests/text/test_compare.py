@@ -83,9 +83,7 @@ def test_repeated_lines_are_counted():
 
 
 def test_json_is_compared_by_key():
-    assert edits(
-        '{"a": 1, "b": {"c": "x"}, "l": []}', '{\n"l": [2],\n"b": {"c": "y"},\n"a": 1\n}', "s.json"
-    ) == [
+    assert edits('{"a": 1, "b": {"c": "x"}, "l": []}', '{\n"l": [2],\n"b": {"c": "y"},\n"a": 1\n}', "s.json") == [
         ("added", None, "2"),
         ("changed", '"c": "x"', '"c": "y"'),
     ]
@@ -100,9 +98,4 @@ def test_similarity_ranks_rewordings_above_strangers():
     assert similarity("same", "same") == 1 > similarity("a b", "b a")
     assert similarity("Refunds take 30 days", "A refund takes 45 days") > 0.6
     assert similarity("Refunds take 30 days", "Ana prefers tea") == similarity("", "a") == 0
-    assert (
-        similarity("退款期限是30天", "退款期限为45天")
-        > 0.6
-        > 0.2
-        > similarity("退款期限是30天", "用户喜欢喝茶")
-    )
+    assert similarity("退款期限是30天", "退款期限为45天") > 0.6 > 0.2 > similarity("退款期限是30天", "用户喜欢喝茶")

@@ -131,11 +131,7 @@ def test_visible_shows_crlf_as_lf_and_undecodable_bytes_as_bytes():
 
 
 @settings(derandomize=True, deadline=None, database=None)
-@given(
-    st.text(
-        "a \n\r\f\0\x1b\x85\u202e\u200b\u200c\ufe00\ufe01🏴\udcff" + tags("a\x1b\r\x7f") + selectors("a\x1b")
-    )
-)
+@given(st.text("a \n\r\f\0\x1b\x85\u202e\u200b\u200c\ufe00\ufe01🏴\udcff" + tags("a\x1b\r\x7f") + selectors("a\x1b")))
 def test_visible_text_hides_nothing(text):
     shown = visible(text)
     assert find_hidden(shown, markdown=False) == []

@@ -12,9 +12,7 @@ def test_each_unit_counts_its_own_way(unit, size):
     assert measure("aé\n中😀\udcff", unit) == size
 
 
-@pytest.mark.parametrize(
-    ("text", "lines"), [("a", 1), ("a\n", 1), ("a\n\n", 2), ("a\rb\r", 2), ("a\u2028b", 1)]
-)
+@pytest.mark.parametrize(("text", "lines"), [("a", 1), ("a\n", 1), ("a\n\n", 2), ("a\rb\r", 2), ("a\u2028b", 1)])
 def test_lines_are_counted_as_an_editor_shows_them(text, lines):
     assert measure(text, "lines") == lines
 

@@ -146,9 +146,7 @@ def test_one_front_matter_key_added_twice_conflicts():
 
 
 def test_bom_and_missing_final_newline_survive():
-    assert (
-        merge("\ufeff- a", "\ufeff- a\n- b", "\ufeff- z\n- a\n- c", "a.md").text == "\ufeff- z\n- a\n- b\n- c"
-    )
+    assert merge("\ufeff- a", "\ufeff- a\n- b", "\ufeff- z\n- a\n- c", "a.md").text == "\ufeff- z\n- a\n- b\n- c"
 
 
 def test_long_lower_case_log_lines_are_not_taken_for_one_paragraph():
@@ -171,9 +169,7 @@ def test_block_files_keep_their_exact_separators(base, ours, theirs, expected):
 
 
 def test_one_toml_key_added_twice_conflicts():
-    assert merge("[a]\n", "[a]\nx = 1\n", "[a]\nx = 2\n", "p.toml").conflicts == [
-        Conflict(None, "x = 1", "x = 2", 2)
-    ]
+    assert merge("[a]\n", "[a]\nx = 1\n", "[a]\nx = 2\n", "p.toml").conflicts == [Conflict(None, "x = 1", "x = 2", 2)]
 
 
 def test_a_toml_key_stays_in_its_table():

@@ -100,18 +100,14 @@ def test_a_rewording_changes_no_value(old, new):
 
 
 def test_a_json_value_is_named_and_a_stamp_is_not():
-    summary = one_file(
-        '{"s": "open", "updated": "2026-01-01"}', '{"s": "done", "updated": "2026-01-02"}', "s.json"
-    )
+    summary = one_file('{"s": "open", "updated": "2026-01-01"}', '{"s": "done", "updated": "2026-01-02"}', "s.json")
     assert [(value.old, value.new) for value in summary.values] == [("open", "done")]
 
 
 def test_text_that_went_to_another_file_is_told_from_text_that_is_gone():
     summary = summarize(
         [
-            FileTexts(
-                "a.md", "- The office lease costs $900 a month\n- Parking is behind the bakery\n", None
-            ),
+            FileTexts("a.md", "- The office lease costs $900 a month\n- Parking is behind the bakery\n", None),
             FileTexts("b.md", "# B\n", "# B\n- The office lease costs $950 a month\n"),
         ]
     )

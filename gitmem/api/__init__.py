@@ -1,0 +1,1 @@
+"""The methods of `Workspace`, one area a file. Each imports its work when called, to keep start-up short."""

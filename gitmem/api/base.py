@@ -1,0 +1,91 @@
+"""Opening, creating and closing a workspace."""
+
+import os
+import weakref
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from gitmem.git.repo import Repo
+from gitmem.policy.model import Policy
+from gitmem.records import Adoption, Finding, Progress, Status
+from gitmem.review.store import Store
+
+Path = str | os.PathLike[str]
+
+
+class Base:
+    def __init__(self, path: Path = ".", *, progress: Progress | None = None) -> None:
+        """Open the workspace that holds `path`. `progress` is told how long work is going."""
+        self._store = Store(Repo(os.fspath(path)), progress)
+        weakref.finalize(self, self._store.close)
+
+    @classmethod
+    def init(
+        cls,
+        path: Path = ".",
+        *,
+        layout: str | None = None,
+        inside: Literal["subfolder", "nest"] | None = None,
+        branch: str | None = None,
+        allow: Sequence[str] = (),
+        reason: str = "",
+        progress: Progress | None = None,
+    ) -> Adoption:
+        """Make a folder a workspace, or set up a clone of one, and install the hooks. Safe to repeat.
+
+        `inside` chooses, for a folder within a larger repo, to govern it there or to give it a repo of its own.
+        """
+        from gitmem.review.adopt import Request, adopt
+
+        return adopt(os.fspath(path), Request(layout, inside, branch, allow, reason), progress)
+
+    @property
+    def root(self) -> str:
+        return self._store.repo.root
+
+    @property
+    def branch(self) -> str:
+        """The approved branch."""
+        return self._store.branch
+
+    @property
+    def policy(self) -> Policy:
+        """The approved policy."""
+        return self._store.run(lambda store: store.policy)
+
+    def status(self) -> Status:
+        from gitmem.review.status import status
+
+        return self._store.run(status)
+
+    def check(
+        self,
+        what: Literal["folder", "staged", "all"] = "folder",
+        *,
+        base: str | None = None,
+        agent: str | None = None,
+    ) -> list[Finding]:
+        """Run the rules on uncommitted edits, on staged ones, on all memory, or on what HEAD adds to `base`."""
+        from gitmem.review import checking
+
+        if base:
+            return self._store.run(checking.check_branch, base, agent)
+        checks = {"folder": checking.check_folder, "staged": checking.check_staged, "all": checking.check_all}
+        return self._store.run(checks[what])
+
+    def remove_hooks(self) -> list[str]:
+        """Take gitmem's hooks out and put back any that were there before. Memory and history stay."""
+        from gitmem.review import hooks
+        from gitmem.review.store import require_reviewer
+
+        require_reviewer("remove the hooks")
+        return self._store.run(lambda store: hooks.uninstall(store.repo))
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

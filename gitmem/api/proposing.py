@@ -1,0 +1,94 @@
+"""What an agent does: read, write and follow its proposals."""
+
+from collections.abc import Callable, Sequence
+
+from gitmem.api.base import Base
+from gitmem.records import Capture, Decision, Origin, Proposal, View, Write
+from gitmem.review.store import acting_agent
+
+UNKNOWN_AGENT = "unknown"
+
+
+def origin_of(agent: str | None, message: str = "", session: str | None = None, source: str | None = None) -> Origin:
+    return Origin(agent or acting_agent() or UNKNOWN_AGENT, message, session, source)
+
+
+class Proposing(Base):
+    def propose(
+        self,
+        path: str | Sequence[Write],
+        content: str | bytes | None = None,
+        *,
+        append: bool = False,
+        agent: str | None = None,
+        message: str = "",
+        session: str | None = None,
+        source: str | None = None,
+        base: str | None = None,
+        allow: Sequence[str] = (),
+        reason: str = "",
+    ) -> Proposal | None:
+        """Propose a file's new text, or several `Write`s (deletions and moves too) as one decision.
+
+        `base` is the revision that the agent read. The result is None if nothing would change. It is already
+        merged where the policy needs no reviewer, and has no branch where a secret kept the text out of Git.
+        """
+        from gitmem.review.propose import propose
+
+        writes = [Write(path, content or "", append)] if isinstance(path, str) else path
+        return self._store.run(propose, writes, origin_of(agent, message, session, source), base, allow, reason)
+
+    def capture(
+        self,
+        *,
+        agent: str | None = None,
+        message: str = "",
+        session: str | None = None,
+        source: str | None = None,
+        base: str | None = None,
+        only: Callable[[str], bool] | None = None,
+        dry_run: bool = False,
+    ) -> Capture:
+        """Turn the folder's edits (or those to paths that `only` accepts) into proposals, and put the text back."""
+        from gitmem.review.capture import capture
+
+        return self._store.run(capture, origin_of(agent, message, session, source), base, only, dry_run=dry_run)
+
+    def read(self, path: str, *, agent: str | None = None) -> View:
+        """A file's approved text; with `agent`, including that agent's pending edits.
+
+        To write it back safely, pass `base=view.base` and `Write(path, text, seen=view.content)` to `propose`.
+        """
+        from gitmem.review.view import view
+
+        return self._store.run(view, path, agent)
+
+    def files(self, *, agent: str | None = None) -> dict[str, int]:
+        """The size in bytes of each approved memory file; with `agent`, including that agent's pending edits."""
+        from gitmem.review.view import sizes
+
+        return self._store.run(sizes, agent)
+
+    def proposals(self, *, agent: str | None = None) -> list[Proposal]:
+        """The open proposals, oldest first, each as it would merge now."""
+        from gitmem.review.queue import open_proposals
+
+        return self._store.run(open_proposals, agent)
+
+    def closed_proposals(
+        self, *, agent: str | None = None, state: str | None = None, limit: int = 50
+    ) -> list[Proposal]:
+        """The latest merged and rejected proposals, or those in one of these states; oldest first."""
+        from gitmem.review.queue import closed_proposals
+
+        return self._store.run(closed_proposals, agent, state, limit)
+
+    def comment(self, proposal: str, text: str, *, agent: str | None = None) -> Decision:
+        """Comment on a proposal, as the Git user or as an agent."""
+        from gitmem.review.decide import comment
+
+        return self._store.run(comment, proposal, text, agent or acting_agent())
+
+    def decisions(self, proposal: str) -> list[Decision]:
+        """Every comment and decision on the proposal with this whole id, oldest first."""
+        return self._store.run(lambda store: store.catalog.decisions.about(proposal))

@@ -1,0 +1,126 @@
+"""What a reviewer does: read, decide and edit. With `GITMEM_AGENT` set, deciding is refused."""
+
+import os
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from gitmem.api.base import Base
+from gitmem.records import Diff, Edited, Proposal, Settle, View, Write
+
+Side = Literal["approved", "proposed"]
+
+
+class Reviewing(Base):
+    def diff(self, proposal: str, *, mark_shown: bool = True) -> Diff:
+        """The change as it would merge now. Any unique part of an id selects a proposal.
+
+        The version shown is remembered, and `approve` refuses a later one until that has been shown too.
+        """
+        from gitmem.review.diff import diff
+
+        return self._store.run(diff, proposal, mark=mark_shown)
+
+    def patch(self, proposal: str) -> bytes:
+        """The same change as a patch that `git apply` takes."""
+        from gitmem.review.diff import patch
+
+        return self._store.run(patch, proposal)
+
+    def approve(
+        self,
+        *proposals: str,
+        merge: bool = True,
+        allow: Sequence[str] = (),
+        reason: str = "",
+        expect: str | None = None,
+        take: Side | Settle | None = None,
+        edits: Sequence[Write] = (),
+        keep_both: bool = False,
+    ) -> list[Proposal]:
+        """Approve and merge. A proposal that is refused comes back with `problem` set, and the rest go on.
+
+        `take` settles conflicts. `edits` replace files' merged text, each with `seen` as the diff showed it.
+        `keep_both` keeps what the proposal removes, and appends what it adds.
+        """
+        from gitmem.review.approve import Terms, approve, settler
+        from gitmem.review.assess import waivers
+
+        terms = Terms(merge, waivers(allow, reason), expect, settler(take), edits, keep_both)
+        return self._store.run(approve, proposals, terms)
+
+    def approve_entries(
+        self,
+        diff: Diff,
+        numbers: Collection[int],
+        *,
+        merge: bool = True,
+        allow: Sequence[str] = (),
+        reason: str = "",
+        expect: str | None = None,
+    ) -> Proposal:
+        """Approve only some changed entries of a diff, numbered from 1. The others are rejected, for `reason`."""
+        from gitmem.review.approve import Terms, approve
+        from gitmem.review.assess import review_text, waivers
+        from gitmem.review.diff import picked
+
+        edits, rest = picked(diff, numbers), review_text(reason) or "left out in review"
+        terms = Terms(
+            merge, waivers(allow, reason), expect or diff.proposal.tip, diff.as_shown, edits, reject_rest=rest
+        )
+        return self._store.run(approve, [diff.proposal.id], terms)[0]
+
+    def approve_all(self, *, agent: str | None = None, merge: bool = True) -> list[Proposal]:
+        """Approve every ready proposal that the policy lets be reviewed in a batch. The rest say why they wait."""
+        from gitmem.review.approve import Terms, approve_all
+
+        return self._store.run(approve_all, Terms(merge), agent)
+
+    def merge(self, *proposals: str) -> list[Proposal]:
+        """Merge what was approved and is unchanged since, and what needs no reviewer; by default all of it."""
+        from gitmem.review.approve import merge_approved
+
+        return self._store.run(merge_approved, proposals)
+
+    def reject(self, *proposals: str, reason: str, expect: str | None = None, remember: bool = True) -> list[Proposal]:
+        """Close proposals, keeping their text. With `remember`, the entries are blocked if they come again."""
+        from gitmem.review.decide import reject
+
+        return self._store.run(reject, proposals, reason, expect, remember=remember)
+
+    def reopen(self, proposal: str) -> Proposal:
+        from gitmem.review.decide import reopen
+
+        return self.diff(self._store.run(reopen, proposal), mark_shown=False).proposal
+
+    def start_edit(self, path: str) -> View:
+        """The text for the owner to edit: the folder's, uncommitted edits included."""
+        from gitmem.review.owner import text_to_edit
+
+        return self._store.run(text_to_edit, path)
+
+    def edit(
+        self,
+        *writes: Write,
+        message: str = "",
+        base: str | None = None,
+        allow: Sequence[str] = (),
+        reason: str = "",
+    ) -> Edited:
+        """Commit the owner's own change to the approved branch, under the rules.
+
+        After `start_edit`, pass its `content` as the write's `seen` and its `base` as `base`.
+        """
+        from gitmem.review.owner import edit
+
+        return self._store.run(edit, writes, message, base, allow, reason)
+
+    def editor(self) -> str | None:
+        """The editor that the user has chosen, in Git's order of preference."""
+        configured = self._store.repo.config.get("core.editor")
+        return os.environ.get("GIT_EDITOR") or configured or os.environ.get("VISUAL") or os.environ.get("EDITOR")
+
+    def keep_privately(self, name: str, content: bytes) -> str:
+        """Put text that could not be committed in a private file outside Git, and return the file's path."""
+        from gitmem.review.held import keep_privately
+
+        return self._store.run(keep_privately, name, content)

@@ -1,0 +1,114 @@
+"""A disposable SQLite file: made again when it is missing, damaged or from another version."""
+
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+from zlib import crc32
+
+_META = "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;"
+
+
+class Database:
+    """Raise `revision` when what is derived changes while the schema does not."""
+
+    def __init__(self, path: str, schema: str, revision: int) -> None:
+        self._path = path
+        self._schema = _META + schema
+        # Fingerprints come from Python's own hash of integers, which may differ between versions.
+        self._version = crc32(f"{self._schema}{revision}{sys.version_info[:2]}{sys.maxsize}".encode()) >> 1
+        self._connection: sqlite3.Connection | None = None
+        self._inode = 0
+
+    def run(self, sql: str, *parameters: object) -> sqlite3.Cursor:
+        return self._transaction().execute(sql, parameters)
+
+    def run_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        self._transaction().executemany(sql, rows)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        row = self.run(sql, *parameters).fetchone()
+        return row[0] if row else None
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.run(sql, *parameters)]
+
+    def get(self, key: str) -> str:
+        return str(self.value("SELECT value FROM meta WHERE key = ?", key) or "")
+
+    def set(self, key: str, value: str) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
+
+    def clear(self, *tables: str) -> None:
+        for table in tables:
+            self.run(f"DELETE FROM {table}")
+
+    @contextmanager
+    def undone_afterwards(self) -> Iterator[None]:
+        self.run("SAVEPOINT trial")
+        try:
+            yield
+        finally:
+            # A full disk ends the whole transaction, savepoint included.
+            if self._connection and self._connection.in_transaction:
+                self.run("ROLLBACK TO trial")
+                self.run("RELEASE trial")
+
+    def commit(self) -> None:
+        """Keep what was learned. If that fails nothing is lost: it is derived again."""
+        if self._connection:
+            try:
+                self._connection.commit()
+            except sqlite3.Error:
+                self.close()
+
+    def rollback(self) -> None:
+        if self._connection:
+            self._connection.rollback()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def destroy(self) -> None:
+        self.close()
+        for suffix in ("-wal", "-shm", ""):
+            with suppress(FileNotFoundError):
+                os.unlink(self._path + suffix)
+
+    def _transaction(self) -> sqlite3.Connection:
+        if self._connection and self._connection.in_transaction:
+            return self._connection
+        if self._connection is None or self._inode != self._inode_on_disk():
+            self._connection = self._open()
+            self._inode = self._inode_on_disk()
+        self._connection.execute("BEGIN")
+        return self._connection
+
+    def _open(self) -> sqlite3.Connection:
+        self.close()
+        with suppress(sqlite3.DatabaseError):
+            if self._inode_on_disk():
+                self._connection = self._connect()
+                if self._connection.execute("PRAGMA user_version").fetchone()[0] == self._version:
+                    return self._connection
+        self.destroy()
+        connection = self._connect()
+        connection.executescript(
+            f"PRAGMA journal_mode = WAL; BEGIN; {self._schema} PRAGMA user_version = {self._version}; COMMIT;"
+        )
+        return connection
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;")
+        return connection
+
+    def _inode_on_disk(self) -> int:
+        try:
+            return os.stat(self._path).st_ino or 1
+        except FileNotFoundError:
+            return 0

@@ -1,0 +1,138 @@
+"""The memory files of one tree, indexed by their marks and kept current from tree diffs."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from gitmem.catalog.database import Database
+from gitmem.catalog.marks import NO_FACTS, Profile, name_mark, profile
+from gitmem.git.objects import MissingObject
+from gitmem.git.repo import Repo
+from gitmem.git.trees import Blob, Change
+from gitmem.policy.model import MAX_FILE_BYTES, Policy
+from gitmem.records import Progress
+from gitmem.text.entries import decode
+
+SCHEMA = """
+CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, mode TEXT, oid TEXT, tier TEXT, size INTEGER,
+                    marks TEXT, sketch TEXT);
+CREATE TABLE marks (mark INTEGER, file INTEGER, PRIMARY KEY (mark, file)) WITHOUT ROWID;
+CREATE TABLE loads (path TEXT, total INTEGER, amount INTEGER, PRIMARY KEY (path, total)) WITHOUT ROWID;
+"""
+_BATCH = 500
+_HOLDERS = 8
+
+
+class Listed(NamedTuple):
+    path: str
+    blob: Blob
+    tier: str
+    size: int
+
+
+class Shift(NamedTuple):
+    """What a change does to one file's marks."""
+
+    profile: Profile
+    gained: set[int]
+    lost: set[int]
+
+
+class Facts:
+    def __init__(self, db: Database, repo: Repo, policy: Policy) -> None:
+        self._db = db
+        self._repo = repo
+        self._policy = policy
+
+    @property
+    def epoch(self) -> str:
+        """Changes when a file does that can bear on another file's findings; logs and state seldom can."""
+        return self._db.get("facts epoch")
+
+    def follow(self, tree: str, progress: Progress | None = None) -> None:
+        indexed = self._db.get("facts tree")
+        if indexed == tree:
+            return
+        try:
+            changes = self._repo.trees.diff(indexed, tree)
+        except MissingObject:
+            self.forget()
+            changes = self._repo.trees.diff("", tree)
+        changes = [change for change in changes if self._policy.is_memory(change.path)]
+        for start in range(0, len(changes), _BATCH):
+            self._index(changes[start : start + _BATCH])
+            if progress and len(changes) > _BATCH:
+                progress("Indexing", min(start + _BATCH, len(changes)), len(changes))
+        self._db.set("facts tree", tree)
+        if any(map(self._bears_on_others, changes)):
+            self._db.set("facts epoch", tree)
+
+    def forget(self) -> None:
+        self._db.clear("files", "marks", "loads")
+        self._db.set("facts tree", "")
+
+    @contextmanager
+    def trial(self, changes: Sequence[Change]) -> Iterator[dict[str, Shift]]:
+        """The index as it would be after these changes to memory."""
+        with self._db.undone_afterwards():
+            yield self._index(changes)
+
+    def files(self) -> list[Listed]:
+        rows = self._db.run("SELECT path, mode, oid, tier, size FROM files ORDER BY path")
+        return [Listed(path, Blob(mode, oid), tier, size) for path, mode, oid, tier, size in rows]
+
+    def shared(self, path: str) -> set[int]:
+        """The marks of a file that another file has too."""
+        return set(
+            self._db.column(
+                """SELECT value FROM files, json_each(files.marks) WHERE files.path = ?
+                   AND EXISTS (SELECT 1 FROM marks WHERE mark = value AND file <> files.id)""",
+                path,
+            )
+        )
+
+    def holders(self, mark: int) -> list[str]:
+        """The first few files with a mark, longest known first."""
+        sql = "SELECT path FROM marks JOIN files ON id = file WHERE mark = ? ORDER BY file LIMIT ?"
+        return self._db.column(sql, mark, _HOLDERS)
+
+    def sketch(self, path: str) -> list[int]:
+        return list(json.loads(self._db.value("SELECT sketch FROM files WHERE path = ?", path)))
+
+    def loads(self, total: int) -> dict[str, int]:
+        """What each file adds to the policy's limit of that number."""
+        return dict(self._db.run("SELECT path, amount FROM loads WHERE total = ?", total))
+
+    def _index(self, changes: Sequence[Change]) -> dict[str, Shift]:
+        readable = [change for change in changes if change.new and change.new.is_regular]
+        oids = [change.new.oid for change in readable if change.new]
+        contents = self._repo.objects.read_each(oids, MAX_FILE_BYTES)
+        data = {change.path: content for change, content in zip(readable, contents, strict=True)}
+        return {path: self._index_file(path, new, data.get(path) or b"") for path, _, new in changes}
+
+    def _index_file(self, path: str, blob: Blob | None, data: bytes) -> Shift:
+        db, text, tier = self._db, decode(data), self._policy.tier(path)
+        found = profile(text, path) if self._policy.holds_facts(path, tier) else NO_FACTS
+        marks = found.marks() | {name_mark(path)} if blob else set()
+        file, before = db.run("SELECT id, marks FROM files WHERE path = ?", path).fetchone() or (None, "[]")
+        had = set(json.loads(before)) if file else set()
+        if blob:
+            row = (file, path, *blob, tier, len(data), str(list(marks)), str(list(found.sketch)))
+            file = db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row).lastrowid
+        else:
+            db.run("DELETE FROM files WHERE id = ?", file)
+        gained, lost = marks - had, had - marks
+        if lost:
+            db.run_many("DELETE FROM marks WHERE mark = ? AND file = ?", [(mark, file) for mark in lost])
+        if gained:
+            db.run("INSERT INTO marks SELECT value, ? FROM json_each(?)", file, str(list(gained)))
+        for number, limit in enumerate(self._policy.limits):
+            if limit.total and limit.covers(path, tier):
+                db.run("INSERT OR REPLACE INTO loads VALUES (?, ?, ?)", path, number, limit.amount(text))
+        return Shift(found, gained, lost)
+
+    def _bears_on_others(self, change: Change) -> bool:
+        tier = self._policy.tier(change.path)
+        counted = any(limit.total and limit.covers(change.path, tier) for limit in self._policy.limits)
+        return counted or tier not in ("log", "state")

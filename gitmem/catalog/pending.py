@@ -1,0 +1,107 @@
+"""Open proposals: what each changes and adds, and how it stood when last judged."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+from gitmem.catalog.database import Database
+from gitmem.git.trees import Blob, Change
+from gitmem.records import Conflict, Finding, Proposal
+
+SCHEMA = """
+CREATE TABLE pending (seq INTEGER PRIMARY KEY, id TEXT UNIQUE, tip TEXT, base TEXT, created INTEGER,
+                      changes TEXT, stamp TEXT, judged TEXT);
+CREATE TABLE pending_subjects (subject TEXT, id TEXT, PRIMARY KEY (subject, id)) WITHOUT ROWID;
+CREATE INDEX pending_subjects_by_id ON pending_subjects (id);
+CREATE TABLE pending_marks (mark INTEGER, id TEXT, path TEXT, PRIMARY KEY (mark, id)) WITHOUT ROWID;
+CREATE INDEX pending_marks_by_id ON pending_marks (id);
+"""
+_TABLES = ("pending", "pending_subjects", "pending_marks")
+
+
+class Pending:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def tips(self) -> dict[str, str]:
+        """Oldest proposal first."""
+        return dict(self._db.run("SELECT id, tip FROM pending ORDER BY created, seq"))
+
+    def changes(self, proposal: str, base: str, tip: str) -> list[Change] | None:
+        sql = "SELECT changes FROM pending WHERE id = ? AND base = ? AND tip = ?"
+        stored = self._db.value(sql, proposal, base, tip)
+        if stored is None:
+            return None
+        return [Change(path, old and Blob(*old), new and Blob(*new)) for path, old, new in json.loads(stored)]
+
+    def put(
+        self,
+        proposal: str,
+        base: str,
+        tip: str,
+        created: int,
+        changes: Sequence[Change],
+        subjects: Iterable[str],
+    ) -> None:
+        self._db.run(
+            """INSERT INTO pending VALUES (NULL, ?1, ?2, ?3, ?4, ?5, NULL, NULL) ON CONFLICT (id)
+               DO UPDATE SET tip = ?2, base = ?3, created = ?4, changes = ?5, stamp = NULL, judged = NULL""",
+            *(proposal, tip, base, created, json.dumps(changes)),
+        )
+        self._db.run("DELETE FROM pending_subjects WHERE id = ?", proposal)
+        rows = [(json.dumps(subject), proposal) for subject in set(subjects)]
+        self._db.run_many("INSERT INTO pending_subjects VALUES (?, ?)", rows)
+
+    def drop(self, proposal: str) -> None:
+        for table in _TABLES:
+            self._db.run(f"DELETE FROM {table} WHERE id = ?", proposal)
+
+    def forget(self) -> None:
+        self._db.clear(*_TABLES)
+        self._db.set("pending listed", "")
+
+    def concerning(self, agent: str, subjects: Iterable[str]) -> list[str]:
+        """An agent's proposals with any of these subjects, newest first."""
+        return self._db.column(
+            """SELECT id FROM pending WHERE id IN (SELECT id FROM pending_subjects
+                 WHERE subject IN (SELECT value FROM json_each(?1)) AND id > ?2 || '/' AND id < ?2 || '0')
+               ORDER BY created DESC, seq DESC""",
+            json.dumps(list(map(json.dumps, subjects))),
+            agent,
+        )
+
+    def touching(self, agent: str, path: str | None) -> list[str]:
+        """An agent's proposals that may change a path, or all of them; oldest first."""
+        return self._db.column(
+            """SELECT id FROM pending WHERE id > ?1 || '/' AND id < ?1 || '0' AND instr(changes, ?2)
+               ORDER BY created, seq""",
+            agent,
+            json.dumps(path) if path else "[",
+        )
+
+    def remember(self, proposal: Proposal, stamp: str, marks: Mapping[int, str]) -> None:
+        sql = "UPDATE pending SET stamp = ?, judged = ? WHERE id = ?"
+        self._db.run(sql, stamp, json.dumps(proposal), proposal.id)
+        self._db.run("DELETE FROM pending_marks WHERE id = ?", proposal.id)
+        rows = [(mark, proposal.id, path) for mark, path in marks.items()]
+        self._db.run_many("INSERT INTO pending_marks VALUES (?, ?, ?)", rows)
+
+    def remembered(self) -> dict[str, tuple[str, Proposal]]:
+        """Each judged proposal, with the stamp of the state that it was judged in."""
+        judged = {}
+        for stamp, stored in self._db.run("SELECT stamp, judged FROM pending WHERE judged IS NOT NULL"):
+            fields = json.loads(stored)
+            fields[5:7] = [Finding(*row) for row in fields[5]], [Conflict(*row) for row in fields[6]]
+            judged[fields[0]] = stamp, Proposal(*fields)
+        return judged
+
+    def clashes(self, proposals: Sequence[str]) -> dict[str, tuple[str, str, str]]:
+        """For each proposal with a fact that an older one files elsewhere: its path, that one's id and path."""
+        rows = self._db.run(
+            """SELECT mine.id, mine.path, theirs.id, theirs.path FROM json_each(?) asked
+               CROSS JOIN pending_marks mine ON mine.id = asked.value
+               CROSS JOIN pending_marks theirs ON theirs.mark = mine.mark AND theirs.path <> mine.path
+               CROSS JOIN pending me ON me.id = mine.id CROSS JOIN pending them ON them.id = theirs.id
+               WHERE (them.created, them.seq) < (me.created, me.seq)""",
+            json.dumps(proposals),
+        )
+        return {proposal: (path, other, other_path) for proposal, path, other, other_path in rows}

@@ -1,0 +1,117 @@
+"""The entries that a reviewer has rejected or undone, so that they are known when they come back."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+from zlib import crc32
+
+from gitmem.catalog.database import Database
+from gitmem.git.commits import Commit
+from gitmem.git.repo import Repo
+from gitmem.policy.model import POLICY_FILE, Policy
+from gitmem.text.entries import Entry, decode, encode, parse
+from gitmem.text.hidden import visible
+from gitmem.text.secrets import mask
+from gitmem.text.statements import fingerprint, is_statement, words
+
+SCHEMA = """
+CREATE TABLE refusals (id INTEGER PRIMARY KEY, key INTEGER, text TEXT, record TEXT, proposal TEXT);
+CREATE INDEX refusals_by_key ON refusals (key);
+CREATE TABLE refusal_marks (mark INTEGER, refusal INTEGER, PRIMARY KEY (mark, refusal)) WITHOUT ROWID;
+"""
+_PORTABLE_WORDS = 3  # a shorter entry means something only in its own file, under its own heading
+_NEAR_CANDIDATES = 50
+
+
+class Claim(NamedTuple):
+    """An entry in the form in which refusals are compared."""
+
+    key: int
+    entry: Entry
+    words: list[bytes]
+
+
+class Refusal(NamedTuple):
+    text: str
+    record: str
+
+
+def claims(text: str, path: str) -> Iterator[Claim]:
+    for entry in parse(text, path):
+        if entry.kind not in ("heading", "front") and (parts := words(entry.key)):
+            portable = entry.kind != "code" and is_statement(entry.key, parts, _PORTABLE_WORDS)
+            place = [] if portable else [encode(path), encode(entry.section)]
+            yield Claim(fingerprint([*place, *parts]), entry, parts if portable else [])
+
+
+class Refusals:
+    def __init__(self, db: Database, repo: Repo, policy: Policy) -> None:
+        self._db = db
+        self._repo = repo
+        self._policy = policy
+
+    @property
+    def epoch(self) -> str:
+        return self._db.get("refusals epoch")
+
+    def any(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM refusals LIMIT 1"))
+
+    def exact(self, claim: Claim) -> Refusal | None:
+        sql = "SELECT text, record FROM refusals WHERE key = ? ORDER BY id DESC"
+        row = self._db.run(sql, claim.key).fetchone()
+        return Refusal(*row) if row else None
+
+    def candidates(self, claim: Claim) -> list[Refusal]:
+        """Refused entries that share some telling words with this one."""
+        rows = self._db.run(
+            """SELECT text, record FROM refusals WHERE id IN (
+                 SELECT refusal FROM refusal_marks WHERE mark IN (SELECT value FROM json_each(?)) LIMIT 200)
+               ORDER BY id DESC LIMIT ?""",
+            str(_near_marks(claim)),
+            _NEAR_CANDIDATES,
+        )
+        return [Refusal(*row) for row in rows]
+
+    def learn(self, record: Commit) -> None:
+        """`Refuses: OLD NEW [KEPT]` names the entries that NEW adds to OLD, less those in KEPT."""
+        reopened = record.trailer("Decision") == "reopened"
+        if reopened:
+            self._db.run("DELETE FROM refusals WHERE proposal = ?", record.trailer("Proposal"))
+        for revisions in record.trailers("Lifts"):
+            keys = [(claim.key,) for claim in self._added(*revisions.split()[:2])]
+            self._db.run_many("DELETE FROM refusals WHERE key = ?", keys)
+        for revisions in record.trailers("Refuses"):
+            for claim in self._added(*revisions.split()[:3]):
+                row = (claim.key, mask(visible(claim.entry.key)), record.oid, record.trailer("Proposal"))
+                refusal = self._db.run("INSERT INTO refusals VALUES (NULL, ?, ?, ?, ?)", *row).lastrowid
+                marks = [(mark, refusal) for mark in _near_marks(claim)]
+                self._db.run_many("INSERT OR IGNORE INTO refusal_marks VALUES (?, ?)", marks)
+        if reopened or record.trailer("Lifts") or record.trailer("Refuses"):
+            self._db.set("refusals epoch", record.oid)
+
+    def forget(self) -> None:
+        self._db.clear("refusals", "refusal_marks")
+        self._db.set("refusals epoch", "")
+
+    def _added(self, *revisions: str) -> list[Claim]:
+        """A revision of "-" is the empty tree."""
+        if len(revisions) < 2:
+            return []
+        old, new, *kept = (self._repo.tree_of(oid.strip("-")) for oid in revisions)
+        paths = [
+            path
+            for path, *_ in self._repo.trees.diff(old, new)
+            if path != POLICY_FILE and self._policy.is_memory(path) and self._policy.tier(path) != "state"
+        ]
+        known = {claim.key for tree in (old, *kept) for path in paths for claim in self._claims(tree, path)}
+        return [claim for path in paths for claim in self._claims(new, path) if claim.key not in known]
+
+    def _claims(self, tree: str, path: str) -> Iterator[Claim]:
+        return claims(decode(self._repo.trees.read(tree, path) or b""), path)
+
+
+def _near_marks(claim: Claim) -> list[int]:
+    """Pairs from a fixed sample of the longer words: a rewording keeps some, another fact seldom any."""
+    sample = sorted({crc32(word) for word in claim.words if len(word) > 2})[:5]
+    return list(map(hash, combinations(sample, 2)))

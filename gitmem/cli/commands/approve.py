@@ -1,0 +1,84 @@
+import re
+from typing import Any
+
+import click
+
+from gitmem import Proposal, Workspace
+from gitmem.cli.options import TEXT, expect_option, json_option, proposals_argument, waiver_options, workspace
+from gitmem.cli.proposals import any_refused, any_stuck, report
+
+
+@click.command("approve")
+@proposals_argument
+@click.option("--all", "everything", is_flag=True, help="All that are ready; never identity files or flagged ones.")
+@click.option("--agent", type=TEXT, metavar="NAME", help="With --all: only this agent's.")
+@click.option("--no-merge", is_flag=True, help="Record the approval; `gitmem merge` merges later.")
+@click.option("--edit", is_flag=True, help="Change the text in your editor first.")
+@click.option("--only", metavar="1,3-5", help="Keep these entries, as `diff` numbers them, and reject the rest.")
+@click.option("--take", type=click.Choice(["approved", "proposed"]), help="Settle conflicts for this side.")
+@click.option("--keep-both", is_flag=True, help="Turn an overwrite into an append.")
+@expect_option
+@waiver_options
+@json_option
+def command(
+    proposals: tuple[str, ...],
+    everything: bool,
+    agent: str | None,
+    no_merge: bool,
+    edit: bool,
+    only: str | None,
+    as_json: bool,
+    **terms: Any,
+) -> None:
+    """Approve proposals and merge them.
+
+    The rules run again, on the merged result. The status is 1 if any proposal was refused.
+
+    \b
+    Examples:
+      gitmem approve refund
+      gitmem approve --all
+      gitmem approve refund --take proposed
+      gitmem approve glossary --allow size --reason "It is meant to be long"
+    """
+    if everything == bool(proposals):
+        raise click.UsageError("Name the proposals to approve, or give --all.")
+    if everything and (edit or only or any(terms.values())):
+        raise click.UsageError("--all takes no edits or waivers; name the proposal that needs them.")
+    if (edit or only) and len(proposals) != 1:
+        raise click.UsageError("--edit and --only are for one proposal.")
+    if (edit and only) or ((edit or only) and (terms["take"] or terms["keep_both"])):
+        raise click.UsageError("--edit and --only go with no other way of changing the text.")
+    opened = workspace()
+    if everything:
+        outcomes = opened.approve_all(agent=agent, merge=not no_merge)
+        failed = any_stuck(outcomes) or any_refused([one for one in outcomes if _meant_for_batch(one)])
+    else:
+        if edit or only:
+            outcomes = [_changed(opened, proposals[0], only, not no_merge, terms)]
+        else:
+            outcomes = opened.approve(*proposals, merge=not no_merge, **terms)
+        failed = any_refused(outcomes)
+    report(outcomes, as_json, "Nothing to approve.", failed=failed)
+
+
+def _meant_for_batch(proposal: Proposal) -> bool:
+    return proposal.state != "flagged" and proposal.review != "single"
+
+
+def _changed(opened: Workspace, name: str, only: str | None, merge: bool, terms: dict[str, Any]) -> Proposal:
+    from gitmem.cli.editor import approve_edited
+
+    diff = opened.diff(name, mark_shown=False)
+    # Entry numbers come from the diff that was read, and so does the decision to edit.
+    given = {"expect": terms["expect"] or diff.last_shown, "allow": terms["allow"], "reason": terms["reason"]}
+    if only:
+        return opened.approve_entries(diff, _numbers(only), merge=merge, **given)
+    return approve_edited(opened, diff, merge=merge, **given)
+
+
+def _numbers(text: str) -> set[int]:
+    ranges = [re.fullmatch(r"\s*(\d{1,6})(?:-(\d{1,6}))?\s*", part) for part in text.split(",")]
+    if not all(ranges):
+        raise click.BadParameter("give numbers and ranges, such as 1,3-5.", param_hint="--only")
+    return {number for one in ranges if one for number in range(int(one[1]), int(one[2] or one[1]) + 1)}

@@ -1,0 +1,43 @@
+import click
+
+from gitmem.cli.options import TEXT, json_option, workspace
+from gitmem.cli.output import count, hint, print_json, show
+from gitmem.cli.proposals import finding_lines
+
+_HOOK_REFUSES = 10  # the launcher takes any other failure to mean that the checks did not run
+
+
+@click.command("check")
+@click.option("--staged", is_flag=True, help="What the next commit would introduce.")
+@click.option("--all", "everything", is_flag=True, help="All memory, old mess included.")
+@click.option("--base", metavar="REV", help="What HEAD would introduce if merged into REV.")
+@click.option("--agent", type=TEXT, metavar="NAME", help="With --base: judge it as this agent's proposal.")
+@click.option("--hook", is_flag=True, hidden=True)
+@json_option
+def command(staged: bool, everything: bool, base: str | None, agent: str | None, hook: bool, as_json: bool) -> None:
+    """Run the rules; by default on the folder's uncommitted edits.
+
+    The status is 1 if any finding blocks.
+
+    \b
+    Examples:
+      gitmem check --all
+      gitmem check --base origin/main
+    """
+    if staged + everything + bool(base) > 1:
+        raise click.UsageError("--staged, --all and --base exclude each other.")
+    findings = workspace().check("staged" if staged else "all" if everything else "folder", base=base, agent=agent)
+    blocking = [finding for finding in findings if finding.severity == "block"]
+    if as_json:
+        print_json(findings=findings)
+    elif hook:
+        for line in finding_lines(findings):
+            click.echo(line, err=True)
+        if blocking:
+            click.echo("gitmem: commit refused; your edits are still in the folder", err=True)
+            click.echo(hint("to waive a rule: gitmem edit PATH --no-edit --allow RULE --reason TEXT"), err=True)
+    else:
+        total = f"{count(len(findings), 'finding')}, {len(blocking)} blocking." if findings else "No findings."
+        show([*finding_lines(findings), total])
+    if blocking:
+        click.get_current_context().exit(_HOOK_REFUSES if hook else 1)

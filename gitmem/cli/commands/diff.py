@@ -1,0 +1,50 @@
+import sys
+
+import click
+
+from gitmem import Diff
+from gitmem.cli.diffs import diff_lines, patch_lines
+from gitmem.cli.options import json_option, proposal_argument, workspace
+from gitmem.cli.output import print_json, show
+from gitmem.text.entries import decode, encode
+from gitmem.text.secrets import mask
+
+
+@click.command("diff")
+@proposal_argument
+@click.option("-p", "--patch", "as_patch", is_flag=True, help="Print a patch that `git apply` takes.")
+@json_option
+def command(proposal: str, as_patch: bool, as_json: bool) -> None:
+    """Show a proposal as it would merge now.
+
+    What is lost and which values change come first. Any unique part of an id will do. The version shown is
+    remembered: if the proposal changes afterwards, `approve` refuses until you have read it again.
+
+    \b
+    Examples:
+      gitmem diff refund
+      gitmem diff scout/refund-policy-3fa2c1 --patch
+    """
+    opened = workspace()
+    if not as_patch:
+        diff = opened.diff(proposal)
+        _print_json(diff) if as_json else show(diff_lines(diff))
+        return
+    patch = decode(opened.patch(proposal))
+    if as_json:
+        print_json(patch=patch)
+    elif sys.stdout.isatty():
+        show(patch_lines(patch))
+    else:
+        sys.stdout.buffer.write(encode(mask(patch)))
+
+
+def _print_json(diff: Diff) -> None:
+    summary = diff.summary
+    edits = ((file.path, edit) for file in diff.files for edit in summary.edits.get(file.path, ()))
+    entries = [
+        {"number": number, "path": path, "kind": kind, "old": old and old.text, "new": new and new.text}
+        for number, (path, (kind, old, new)) in enumerate(edits, 1)
+    ]
+    details = {"lost": summary.lost, "values": summary.values, "moved": summary.moved, "entries": entries}
+    print_json(proposal=diff.proposal, files=diff.files, decisions=diff.decisions, **details)

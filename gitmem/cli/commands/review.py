@@ -1,0 +1,136 @@
+import sys
+from collections import Counter
+from collections.abc import Mapping
+
+import click
+
+from gitmem import Conflict, Diff, GitmemError, Proposal, Refused, Workspace
+from gitmem.cli.diffs import diff_lines, edit_text, file_heading
+from gitmem.cli.editor import approve_edited, edited
+from gitmem.cli.options import TEXT, workspace
+from gitmem.cli.output import print_error, show, style
+from gitmem.cli.proposals import conflict_lines, outcome_lines
+from gitmem.text.entries import decode, encode
+
+
+@click.command("review")
+@click.option("--agent", type=TEXT, metavar="NAME", help="Only this agent's proposals.")
+def command(agent: str | None) -> None:
+    """Walk through the queue and decide each proposal.
+
+    Approve, edit, pick single entries, reject with a reason, comment or skip. Each decision takes effect at once.
+
+    \b
+    Example:
+      gitmem review
+    """
+    opened = workspace()
+    waiting = [proposal.id for proposal in opened.proposals(agent=agent)]
+    if waiting and not sys.stdin.isatty():
+        raise Refused("`review` asks questions, and needs a terminal", "use `list`, `diff`, `approve` and `reject`")
+    tally = Counter[str]()
+    for position, name in enumerate(waiting, 1):
+        click.echo(style(f"\n── {position} of {len(waiting)} ".ljust(60, "─"), dim=True))
+        outcome = _review(opened, name)
+        if outcome == "quit":
+            break
+        tally[outcome] += 1
+    left = len(waiting) - tally["merged"] - tally["rejected"]
+    summary = f"\n{tally['merged']} merged, {tally['rejected']} rejected, {left} still waiting."
+    click.echo(summary if waiting else "No proposals are waiting.")
+
+
+def _review(opened: Workspace, name: str) -> str:
+    """Ask until the proposal is decided or skipped."""
+    diff = None
+    while True:
+        earlier, diff = diff, opened.diff(name)
+        if diff.proposal.branch is None:
+            return diff.proposal.state
+        if not diff.files and not diff.proposal.conflicts:
+            click.echo("Approved memory now has this change.")
+            return opened.approve(name)[0].state
+        if earlier is None or earlier.files != diff.files:
+            show(diff_lines(diff))
+        choice = _ask("\n", _choices(diff))
+        if choice in ("skip", "quit"):
+            return choice
+        try:
+            if outcome := _act(opened, diff, choice):
+                click.echo("\n".join(outcome_lines(outcome._replace(hint=None) if outcome.findings else outcome)))
+                if not outcome.problem:
+                    return outcome.state
+        except GitmemError as error:
+            print_error(error)
+
+
+def _choices(diff: Diff) -> dict[str, str]:
+    blocked = any(finding.severity == "block" for finding in diff.proposal.findings)
+    offered = {
+        "approve": not blocked,
+        "waive and approve": blocked,
+        "edit": True,
+        "pick entries": sum(map(len, diff.summary.edits.values())) > 1,
+        "keep both": bool(diff.summary.lost) and not diff.proposal.conflicts,
+        **dict.fromkeys(("reject", "comment", "skip", "quit"), True),
+    }
+    return {name[0]: name for name, available in offered.items() if available}
+
+
+def _act(opened: Workspace, diff: Diff, choice: str) -> Proposal | None:
+    name, tip = diff.proposal.id, diff.proposal.tip
+    if choice == "comment":
+        opened.comment(name, click.prompt("Comment"))
+        return None
+    if choice == "reject":
+        return opened.reject(name, reason=click.prompt("Reason, which the agent is told"), expect=tip)[0]
+    if choice == "edit":
+        return approve_edited(opened, diff)
+    if choice == "pick entries":
+        return _pick(opened, diff)
+    answers = {conflict[2:]: _settle(opened, conflict) for conflict in diff.proposal.conflicts}
+    rules = [finding.rule for finding in diff.proposal.findings if finding.severity == "block"]
+    waived = rules if choice == "waive and approve" else []
+    return opened.approve(
+        name,
+        expect=tip,
+        take=lambda conflict: answers.get(conflict[2:]),
+        keep_both=choice == "keep both",
+        allow=waived,
+        reason=click.prompt(f"Reason to waive {', '.join(dict.fromkeys(waived))}") if waived else "",
+    )[0]
+
+
+def _settle(opened: Workspace, conflict: Conflict) -> str:
+    click.echo("\n".join(conflict_lines(conflict)))
+    choice = _ask("Keep ", {"a": "approved", "p": "proposed", "e": "edited text"})
+    if choice != "edited text":
+        return getattr(conflict, choice) or ""
+    text = decode(edited(opened, encode(conflict.proposed or conflict.approved or ""), conflict.path))
+    return text.rstrip("\r\n") if conflict.line else text
+
+
+def _pick(opened: Workspace, diff: Diff) -> Proposal | None:
+    kept, number = [], 0
+    for file in diff.files:
+        click.echo(file_heading(file))
+        for edit in diff.summary.edits.get(file.path, ()):
+            number += 1
+            click.echo(f"{number:>5}  {edit_text(edit)}")
+            if click.confirm("       Take this change?", default=None):
+                kept.append(number)
+    if not kept:
+        click.echo("Nothing was picked.")
+        return None
+    reason = (
+        click.prompt("Reason for leaving out the rest", default="", show_default=False) if len(kept) < number else ""
+    )
+    return opened.approve_entries(diff, kept, reason=reason)
+
+
+def _ask(lead: str, choices: Mapping[str, str]) -> str:
+    menu = ", ".join(f"[{style(key, 'cyan', bold=True)}]{name[1:]}" for key, name in choices.items())
+    answers = {**choices, **{name.split()[0]: name for name in choices.values()}}
+    while (answer := click.prompt(lead + menu).strip().lower()) not in answers:
+        click.echo(f"Type one of {', '.join(choices)}.")
+    return answers[answer]

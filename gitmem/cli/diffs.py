@@ -1,0 +1,121 @@
+"""A diff for people: what is lost and which values change, then findings, then each changed entry."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from gitmem import Diff
+from gitmem.cli.output import age, count, in_colour, indented, safe, style
+from gitmem.cli.proposals import conflict_lines, finding_lines, state
+from gitmem.text.compare import Edit
+from gitmem.text.summary import FileTexts, Summary, word_diff
+
+_LOST_LISTED = 30
+_MARGIN = " " * 9
+
+
+def diff_lines(diff: Diff) -> Iterator[str]:
+    proposal = diff.proposal
+    yield f"{style(proposal.id, bold=True)}  {state(proposal)} · {proposal.tier} · {age(proposal.updated)}"
+    yield from overview_lines(diff.summary)
+    yield from _section("Conflicts", [line for one in proposal.conflicts for line in conflict_lines(one, "  ")])
+    yield from _section("Findings", list(finding_lines(proposal.findings, "  ")))
+    yield from change_lines(diff.files, diff.summary)
+    said = [
+        (f"{proposal.agent} says", proposal.message),
+        ("source", proposal.source),
+        ("run", proposal.session),
+    ]
+    notes = [safe(f"  {label}: {text}") for label, text in said if text]
+    for decision in diff.decisions:
+        text = f": {indented(safe(decision.text), '    ')}" if decision.text else ""
+        notes.append(f"  {safe(decision.by.partition(' <')[0])} {safe(decision.decision)}, {age(decision.time)}{text}")
+    yield from _section("Discussion", notes)
+
+
+def overview_lines(summary: Summary) -> Iterator[str]:
+    lost = [
+        f"  {style(f'{one.path}:{one.line}', dim=True)}  {style(indented(one.text, '    '), 'red')}"
+        for one in summary.lost[:_LOST_LISTED]
+    ]
+    if len(summary.lost) > _LOST_LISTED:
+        lost.append(f"  and {len(summary.lost) - _LOST_LISTED} more, below")
+    yield from _section(f"Lost: {count(len(summary.lost), 'entry', 'entries')}", lost)
+    values = [
+        f"  {style(f'{one.path}:{one.line}', dim=True)}  {style(one.old or '(none)', 'red')} → "
+        f"{style(one.new or '(none)', 'green')}  {style(_brief(one.text), dim=True)}"
+        for one in summary.values
+    ]
+    yield from _section("Values changed", values)
+
+
+def change_lines(files: Sequence[FileTexts], summary: Summary) -> Iterator[str]:
+    """Each file's changed entries, numbered throughout for picking."""
+    went_to = {(move.old_path, move.text): move.path for move in summary.moved}
+    came_from = {(move.path, move.line): move.old_path for move in summary.moved}
+    number = 0
+    for file in files:
+        yield ""
+        yield file_heading(file)
+        edits, section = summary.edits.get(file.path, ()), ""
+        if not edits and not file.old_path:
+            yield style("  no entry changes: only spacing, line ends or the file's mode (see --patch)", dim=True)
+        for edit in edits:
+            number += 1
+            entry = edit.new or edit.old
+            assert entry is not None
+            if entry.section != section and entry.kind != "heading":
+                yield style(f"{_MARGIN}under {entry.section or 'the top'}", dim=True)
+            section = entry.section
+            other = came_from.get((file.path, entry.line)) if edit.new else went_to.get((file.path, entry.text))
+            yield f"{style(f'{number:>5}', dim=True)}  {edit_text(edit, other)}"
+
+
+def file_heading(file: FileTexts) -> str:
+    what = "new file" if file.old is None else "deleted" if file.new is None else ""
+    what = f"moved from {file.old_path}" if file.old_path else what
+    return style(file.path, bold=True, underline=True) + (style(f"  ({what})", dim=True) if what else "")
+
+
+def edit_text(edit: Edit, other_file: str | None = None) -> str:
+    """One changed entry after its sign. `other_file` is where it moved to or from."""
+    kind, old, new = edit
+    if old and new and kind == "changed":
+        pieces = "".join(_piece(*piece) for piece in word_diff(old.text, new.text))
+        return f"{style('~', 'yellow')} {indented(pieces, _MARGIN)}"
+    text = indented(new.text if new else old.text if old else "", _MARGIN)
+    if kind == "moved" or other_file:
+        where = f"moved {'from' if new else 'to'} {other_file}" if other_file else "moved here"
+        return f"{style('→', 'blue')} {style(text, 'blue')}  {style(f'({where})', dim=True)}"
+    return style(f"+ {text}", "green") if new else style(f"- {text}", "red")
+
+
+def patch_lines(patch: str) -> Iterator[str]:
+    from gitmem.text.patch import changed_lines
+
+    colours = {"+": "green", "-": "red"}
+    signs = changed_lines(patch)
+    for number, line in enumerate(safe(patch).removesuffix("\n").split("\n"), 1):
+        yield click.style(line, fg=colours.get(signs.get(number, "")), bold=line.startswith("diff --git"))
+
+
+def _piece(kind: str, text: str) -> str:
+    if kind == "same":
+        return safe(text)
+    if in_colour():
+        return (
+            style(text, "red", strikethrough=True)
+            if kind == "removed"
+            else style(text, "green", bold=True, underline=True)
+        )
+    return f"[-{safe(text)}-]" if kind == "removed" else f"{{+{safe(text)}+}}"
+
+
+def _section(title: str, lines: Sequence[str]) -> Iterator[str]:
+    if lines:
+        yield from ("", click.style(title, bold=True), *lines)
+
+
+def _brief(text: str, width: int = 90) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"

@@ -1,0 +1,91 @@
+"""What commands have in common: the workspace, paths, and shared options."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from gitmem import GitmemError, Workspace
+from gitmem.cli.output import report_progress
+from gitmem.text.entries import decode
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Text(click.ParamType[str]):
+    """An argument as the UTF-8 that was typed, whatever the locale."""
+
+    name = "text"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return value if value.isprintable() else decode(value.encode("utf-8", "surrogateescape"))
+
+
+TEXT = _Text()
+
+
+def directory() -> str:
+    return str(click.get_current_context().meta["directory"])
+
+
+def workspace() -> Workspace:
+    return click.get_current_context().with_resource(Workspace(directory(), progress=report_progress))
+
+
+def in_workspace(opened: Workspace, path: str) -> str:
+    """A path as Git takes it, from the current folder, as one from the workspace's root."""
+    folder, name = os.path.split(os.path.join(directory(), os.fsdecode(path.encode("utf-8", "surrogateescape"))))
+    relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), opened.root).replace(os.sep, "/")
+    return path if relative.startswith("../") and os.path.isabs(path) else decode(os.fsencode(relative))
+
+
+def complete_proposal(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    try:
+        with Workspace(ctx.find_root().params["directory"] or ".") as opened:
+            return [proposal.id for proposal in opened.proposals() if proposal.id.startswith(typed)]
+    except GitmemError:
+        return []
+
+
+def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
+    ctx.meta["json"] = value
+    return value
+
+
+def stack(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+json_option = click.option("--json", "as_json", is_flag=True, callback=_remember_json, help="Print the result as JSON.")
+proposal_argument = click.argument("proposal", metavar="ID", type=TEXT, shell_complete=complete_proposal)
+proposals_argument = click.argument(
+    "proposals", metavar="[ID]...", nargs=-1, type=TEXT, shell_complete=complete_proposal
+)
+expect_option = click.option("--expect", metavar="COMMIT", help="Refuse unless the proposal is at this commit.")
+
+
+def origin_options(function: F) -> F:
+    return stack(
+        click.option("-m", "--message", default="", type=TEXT, metavar="WHY", help="Why, for the reviewer."),
+        click.option("--agent", type=TEXT, metavar="NAME", help="Who writes; by default $GITMEM_AGENT, else unknown."),
+        click.option(
+            "--session",
+            type=TEXT,
+            metavar="ID",
+            help="The agent's run, by which it can be audited and undone.",
+        ),
+        click.option("--source", type=TEXT, help="Where the fact comes from."),
+    )(function)
+
+
+def waiver_options(function: F) -> F:
+    return stack(
+        click.option("--allow", multiple=True, metavar="RULE", help="Waive a rule; repeatable. Needs --reason."),
+        click.option("--reason", default="", type=TEXT, help="Why, for the record."),
+    )(function)

@@ -1,0 +1,100 @@
+"""Proposals and findings, as lines for a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from gitmem import Conflict, Finding, Proposal
+from gitmem.cli.output import age, hint, indented, print_json, safe, show, style
+
+_STATE_COLOURS = {
+    "ready": "green",
+    "flagged": "yellow",
+    "blocked": "red",
+    "conflict": "red",
+    "approved": "cyan",
+    "merged": "magenta",
+}
+_SEVERITY_COLOURS = {"block": "red", "flag": "yellow"}
+_PATHS_LISTED = 3
+_CONFLICT_LINES = 12
+
+
+def state(proposal: Proposal, width: int = 0) -> str:
+    return style(proposal.state.ljust(width), _STATE_COLOURS.get(proposal.state), bold=True)
+
+
+def paths(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _PATHS_LISTED} more" if len(names) > _PATHS_LISTED else ""
+    return safe(", ".join(names[:_PATHS_LISTED]) + more)
+
+
+def finding_lines(findings: Sequence[Finding], margin: str = "") -> Iterator[str]:
+    for position, (rule, severity, path, line, message, advice) in enumerate(findings):
+        place = style(f"{path}:{line}" if line else path, bold=True)
+        label = style(rule if severity == "block" else f"{rule} ({severity})", _SEVERITY_COLOURS.get(severity))
+        yield f"{margin}{place}: {label}: {indented(safe(message), margin + '  ')}"
+        if advice and not any(following.hint == advice for following in findings[position + 1 : position + 2]):
+            yield margin + "  " + hint(advice)
+
+
+def conflict_lines(conflict: Conflict, margin: str = "") -> Iterator[str]:
+    place = f"{conflict.path}:{conflict.line}" if conflict.line else f"{conflict.path} (the whole file)"
+    yield f"{margin}{style(place, bold=True)}: {style('conflict', 'red')}"
+    for side, colour in (("base", None), ("approved", "cyan"), ("proposed", "green")):
+        text = getattr(conflict, side)
+        lines = ["(none)" if side == "base" else "(deleted)"] if text is None else safe(text.rstrip()).split("\n")
+        cut = [f"… and {len(lines) - _CONFLICT_LINES} more lines"] * (
+            len(lines) > _CONFLICT_LINES and not conflict.line
+        )
+        shown = "\n".join(lines[:_CONFLICT_LINES] + cut if cut else lines)
+        yield f"{margin}  {side + ':':<10}{click.style(indented(shown, margin + ' ' * 12), fg=colour)}"
+
+
+def queue_lines(proposals: Sequence[Proposal]) -> Iterator[str]:
+    width = min(max((len(proposal.id) for proposal in proposals), default=0), 48)
+    for proposal in proposals:
+        tier = f"  [{proposal.tier}]" if proposal.tier == "identity" else ""
+        when = style(age(proposal.updated), dim=True)
+        name = style(proposal.id.ljust(width), bold=True)
+        yield f"{state(proposal, 8)}  {name}  {safe(proposal.message)}{tier}  {when}"
+        rules = dict.fromkeys(one.rule for one in proposal.findings if one.severity != "note")
+        details = [proposal.summary, ", ".join(rules), proposal.reason and " ".join(proposal.reason.split())]
+        yield f"{'':10}{' · '.join([paths(proposal.paths), *(safe(one) for one in details if one)])}"
+
+
+def outcome_lines(proposal: Proposal) -> Iterator[str]:
+    """What just happened to a proposal, and what stands in its way."""
+    details = [paths(proposal.paths), safe(proposal.summary)]
+    if proposal.approved_by == "policy":
+        details.append("by policy")
+    if proposal.joined:
+        details.append("added to the proposal that was pending")
+    if proposal.state == "merged" and proposal.reason:
+        details[1:] = [safe(proposal.reason)]
+    yield f"{state(proposal, 8)}  {style(proposal.id, bold=True)}  {' · '.join(filter(None, details))}"
+    for conflict in proposal.conflicts:
+        yield from conflict_lines(conflict, "  ")
+    yield from finding_lines(proposal.findings, "  ")
+    if proposal.problem:
+        yield f"  {'' if proposal.held else 'not merged: '}{indented(safe(proposal.problem), '  ')}"
+    if proposal.hint:
+        yield "  " + hint(proposal.hint)
+
+
+def report(proposals: Sequence[Proposal], as_json: bool, nothing: str, *, failed: bool = False, **more: object) -> None:
+    """Print outcomes, and exit with status 1 if `failed`."""
+    if as_json:
+        print_json(proposals=proposals, **more)
+    else:
+        show([line for proposal in proposals for line in outcome_lines(proposal)] or [nothing])
+    if failed:
+        click.get_current_context().exit(1)
+
+
+def any_stuck(proposals: Sequence[Proposal]) -> bool:
+    return any(proposal.state in ("blocked", "conflict") for proposal in proposals)
+
+
+def any_refused(proposals: Sequence[Proposal]) -> bool:
+    return any(proposal.problem for proposal in proposals)

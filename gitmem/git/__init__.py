@@ -1,0 +1,1 @@
+"""Objects, refs, history and the index. The only package that touches Git."""

@@ -1,0 +1,104 @@
+"""The commit format: people, messages and trailers."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gitmem.text.entries import encode
+from gitmem.text.hidden import visible
+
+Trailers = Iterable[tuple[str, str | None]]
+_SUBJECT_WIDTH = 100
+_QUOTE = "> "
+
+
+class Person(NamedTuple):
+    name: str
+    email: str
+
+    def __str__(self) -> str:
+        return f"{self.name} <{self.email}>"
+
+
+class Commit(NamedTuple):
+    oid: str
+    tree: str
+    parents: tuple[str, ...]
+    author: Person
+    committer: Person
+    time: int
+    message: str
+    signed: bool
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+    @property
+    def quoted(self) -> str:
+        """The free text that `compose` put in the body."""
+        lines = self.message.split("\n")[1:]
+        return "\n".join(line[len(_QUOTE) :] for line in lines if line.startswith(_QUOTE[0]))
+
+    def trailers(self, key: str) -> list[str]:
+        before, _, last = self.message.rstrip().rpartition("\n\n")
+        start = key + ": "
+        return [line[len(start) :] for line in last.split("\n") if before and line.startswith(start)]
+
+    def trailer(self, key: str) -> str | None:
+        return next(iter(self.trailers(key)), None)
+
+
+def one_line(text: str) -> str:
+    return visible(" ".join(text.split()))
+
+
+def compose(subject: str, trailers: Trailers, text: str = "") -> str:
+    """A message in which nobody's words can pose as a trailer: values are one line, free text is quoted."""
+    line = one_line(subject)
+    if len(line) > _SUBJECT_WIDTH:
+        line, text = line[: _SUBJECT_WIDTH - 1] + "…", text or subject
+    body = "\n".join((_QUOTE + row).rstrip() for row in visible(text.strip()).splitlines())
+    footer = "\n".join(f"{key}: {one_line(value)}" for key, value in trailers if value)
+    return "\n\n".join(part for part in (line, body, footer) if part) + "\n"
+
+
+def parse_commit(oid: str, data: bytes) -> Commit:
+    head, _, message = data.decode(errors="replace").partition("\n\n")
+    rows = [line.partition(" ")[::2] for line in head.split("\n")]
+    fields = dict(rows)
+    committer, seconds = _parse_person(fields["committer"])
+    return Commit(
+        oid,
+        fields["tree"],
+        tuple(value for key, value in rows if key == "parent"),
+        _parse_person(fields["author"])[0],
+        committer,
+        seconds,
+        message,
+        "gpgsig" in fields or "gpgsig-sha256" in fields,
+    )
+
+
+def format_commit(
+    tree: str, parents: Sequence[str], author: Person, committer: Person, when: str, message: str
+) -> bytes:
+    lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
+    lines += [f"author {author} {when}", f"committer {committer} {when}", "", message]
+    return encode("\n".join(lines))
+
+
+def person(name: str, email: str) -> Person:
+    brackets = str.maketrans("", "", "<>")
+    return Person(one_line(name).translate(brackets), one_line(email).translate(brackets))
+
+
+def local_time() -> str:
+    return f"{int(time.time())} {time.strftime('%z')}"
+
+
+def _parse_person(field: str) -> tuple[Person, int]:
+    name, _, rest = field.partition("<")
+    email, _, when = rest.partition("> ")
+    seconds = when.partition(" ")[0]
+    return Person(name.strip(), email), int(seconds) if seconds.isdigit() else 0

@@ -1,0 +1,159 @@
+"""Reading objects, and writing them through a buffer so that many cost one round trip."""
+
+import hashlib
+import os
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitmem.errors import GitError
+from gitmem.git.process import Git, Pipe
+from gitmem.text.entries import encode
+
+_PACK_CODES = {"commit": 1, "tree": 2, "blob": 3}
+_PACK_FROM = 48  # objects; from here one pack, with one fsync, beats loose files
+_BUFFER_BYTES = 32 << 20
+_REQUESTS_AT_ONCE = 48  # few enough for the smallest pipe buffer, or both ends would wait
+
+
+class Info(NamedTuple):
+    oid: str
+    kind: str
+    size: int
+
+
+class MissingObject(GitError):
+    """The repo lacks an object that something names."""
+
+
+class Objects:
+    def __init__(self, git: Git, algorithm: str, scratch: str) -> None:
+        self._git = git
+        self._algorithm = algorithm
+        self._scratch = scratch
+        self._reader = Pipe(git, "cat-file", "--batch-command")
+        self._writers = {kind: _writer(git, kind) for kind in _PACK_CODES}
+        self._unwritten: dict[str, tuple[str, bytes]] = {}
+        self._unwritten_bytes = 0
+        self._drafts: dict[str, bytes] = {}
+        self.id_bytes = hashlib.new(algorithm).digest_size
+
+    def info(self, name: str) -> Info | None:
+        """Look up an object id, a ref or any other revision."""
+        if held := self._in_memory(name):
+            return Info(name, held[0], len(held[1]))
+        if not name.isprintable():
+            return None
+        self._reader.send(b"info %s\n" % encode(name))
+        return self._header()
+
+    def read(self, oid: str) -> bytes:
+        return self._read_batch([oid], None)[0] or b""
+
+    def read_each(self, oids: Sequence[str], cap: int) -> Iterator[bytes | None]:
+        """The objects in order; None for one of more than `cap` bytes, which is never held in memory."""
+        for start in range(0, len(oids), _REQUESTS_AT_ONCE):
+            yield from self._read_batch(oids[start : start + _REQUESTS_AT_ONCE], cap)
+
+    def id_of(self, kind: str, data: bytes) -> str:
+        digest = hashlib.new(self._algorithm, b"%s %d\0" % (kind.encode(), len(data)))
+        digest.update(data)
+        return digest.hexdigest()
+
+    def add(self, kind: str, data: bytes) -> str:
+        """Buffer an object. It can be read at once, and is durable after `flush`."""
+        oid = self.id_of(kind, data)
+        self._unwritten[oid] = (kind, data)
+        self._unwritten_bytes += len(data)
+        if self._unwritten_bytes > _BUFFER_BYTES:
+            self.flush()
+        return oid
+
+    def draft(self, data: bytes) -> str:
+        """A blob that can be read but is not written unless `keep` names it, so checks come before Git."""
+        oid = self.id_of("blob", data)
+        self._drafts[oid] = data
+        return oid
+
+    def keep(self, oid: str) -> None:
+        if oid in self._drafts:
+            self.add("blob", self._drafts.pop(oid))
+
+    def flush(self) -> None:
+        if len(self._unwritten) >= _PACK_FROM:
+            self._git.run("index-pack", "--stdin", stdin=self._pack())
+        elif self._unwritten:
+            self._write_loose()
+        self._unwritten, self._unwritten_bytes = {}, 0
+
+    def discard(self) -> None:
+        self._unwritten, self._unwritten_bytes, self._drafts = {}, 0, {}
+
+    def close(self) -> None:
+        self.discard()
+        for pipe in (self._reader, *self._writers.values()):
+            pipe.close()
+
+    def _header(self) -> Info | None:
+        header = self._reader.line()
+        if header.endswith((b" missing", b" ambiguous", b" submodule")):
+            return None
+        oid, kind, size = header.decode().split()
+        return Info(oid, kind, int(size))
+
+    def _read_batch(self, oids: Sequence[str], cap: int | None) -> list[bytes | None]:
+        held = {oid: self._in_memory(oid) for oid in oids}
+        if request := "".join(f"contents {oid}\n" for oid in oids if not held[oid]):
+            self._reader.send(request.encode())
+        return [found[1] if (found := held[oid]) else self._body(oid, cap) for oid in oids]
+
+    def _in_memory(self, oid: str) -> tuple[str, bytes] | None:
+        return ("blob", self._drafts[oid]) if oid in self._drafts else self._unwritten.get(oid)
+
+    def _body(self, oid: str, cap: int | None) -> bytes | None:
+        info = self._header()
+        if info is None:
+            self._reader.close()  # drops the answers still on their way
+            raise MissingObject(f"Git object {oid} is missing", "run `git fsck`, or fetch the full history")
+        data = None
+        if cap is None or info.size <= cap:
+            data = self._reader.read(info.size)
+        else:
+            for left in range(info.size, 0, -cap):
+                self._reader.read(min(left, cap))
+        self._reader.read(1)
+        return data
+
+    def _write_loose(self) -> None:
+        files = [os.path.join(self._scratch, oid) for oid in self._unwritten]
+        try:
+            # The writers sync side by side; only then are their answers collected.
+            for file, (kind, data) in zip(files, self._unwritten.values(), strict=True):
+                with open(file, "wb") as stream:
+                    stream.write(data)
+                self._writers[kind].send(os.fsencode(file) + b"\n")
+            for oid, (kind, _) in self._unwritten.items():
+                if self._writers[kind].line().decode() != oid:
+                    raise GitError(f"Git did not store object {oid} as given", "check the disk and try again")
+        finally:
+            for file in files:
+                with suppress(FileNotFoundError):
+                    os.unlink(file)
+
+    def _pack(self) -> bytes:
+        pack = bytearray(b"PACK\0\0\0\2" + len(self._unwritten).to_bytes(4))
+        for kind, data in self._unwritten.values():
+            byte, size = _PACK_CODES[kind] << 4 | len(data) & 15, len(data) >> 4
+            while size:
+                pack.append(byte | 128)
+                byte, size = size & 127, size >> 7
+            pack.append(byte)
+            pack += zlib.compress(data, 0 if kind == "tree" else 1)
+        return bytes(pack + hashlib.new(self._algorithm, pack).digest())
+
+
+def _writer(git: Git, kind: str) -> Pipe:
+    # A tree is mostly hashes: compressing a large one takes longer than the rest of a proposal.
+    options = ("-c", "core.looseCompression=0") if kind == "tree" else ()
+    return Pipe(git, *options, "hash-object", "-w", "--no-filters", "--stdin-paths", "-t", kind)

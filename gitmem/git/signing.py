@@ -1,0 +1,48 @@
+"""SSH signatures on commits, made and checked by Git."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from gitmem.errors import GitError, Refused
+from gitmem.git.commits import Person
+from gitmem.git.repo import Repo
+from gitmem.text.entries import encode
+
+
+def write_signed_commit(
+    repo: Repo, tree: str, parents: Sequence[str], message: str, author: Person, committer: Person
+) -> str:
+    repo.objects.flush()
+    people = {
+        "GIT_AUTHOR_NAME": author.name,
+        "GIT_AUTHOR_EMAIL": author.email,
+        "GIT_COMMITTER_NAME": committer.name,
+        "GIT_COMMITTER_EMAIL": committer.email,
+    }
+    links = [word for parent in parents for word in ("-p", parent)]
+    try:
+        oid = repo.git.run("-c", "gpg.format=ssh", "commit-tree", "-S", *links, tree, stdin=encode(message), env=people)
+    except GitError as error:
+        raise Refused(
+            f"this decision must be signed. {error.message}",
+            "name your SSH key: git config user.signingKey ~/.ssh/id_ed25519",
+        ) from error
+    return oid.decode().strip()
+
+
+def signers(repo: Repo, commits: Sequence[str], keys: Mapping[str, str]) -> dict[str, str]:
+    """For each commit with a good signature by one of `keys` (public keys by name), that name."""
+    signed = [oid for oid in commits if repo.commit(oid).signed]
+    if not signed or not keys:
+        return {}
+    names = {f"reviewer{number}": name for number, name in enumerate(keys)}
+    allowed = os.path.join(repo.scratch_dir, "allowed-signers")
+    with open(allowed, "w", encoding="utf-8") as stream:
+        stream.writelines(f"{principal} {keys[name]}\n" for principal, name in names.items())
+    rows = repo.git.text(
+        *("-c", f"gpg.ssh.allowedSignersFile={allowed}"),
+        *("log", "--no-walk", "--stdin", "--format=%H %G? %GS"),
+        stdin="\n".join(signed).encode(),
+    )
+    verdicts = (row.split(" ", 2) for row in rows.split("\n"))
+    return {oid: names[who] for oid, verdict, who in verdicts if verdict == "G" and who in names}

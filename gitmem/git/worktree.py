@@ -1,0 +1,185 @@
+"""What Git knows of a work tree: its branch, its index, and what differs or is ignored."""
+
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from gitmem.git.process import MAGIC_PATHSPECS, Git, locked
+from gitmem.git.refs import HEADS
+from gitmem.git.repo import Repo
+from gitmem.git.trees import Blob, Change
+from gitmem.text.entries import encode
+
+# Git's locks name no owner. Ours holds this text, so that after a crash it can be told from another's.
+_OUR_LOCK = b"gitmem was updating the index; any gitmem command will finish that\n"
+_LOCK_PATIENCE = 1.0  # seconds; an editor's background `git status` is gone by then
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+
+
+class Difference(NamedTuple):
+    """A path that differs from HEAD in the index or the folder."""
+
+    path: str
+    head: Blob | None
+    staged: Blob | None
+
+
+class Worktree:
+    def __init__(self, repo: Repo, root: str | None = None) -> None:
+        self._repo = repo
+        self.root = root or repo.root
+        here = self.root == repo.root
+        self._git = repo.git if here else Git(self.root)
+        self.git_dir = repo.git_dir if here else os.fsdecode(self._git.run("rev-parse", "--absolute-git-dir"))[:-1]
+        self._index = os.path.join(self.git_dir, "index")
+        self._lock = self._index + ".lock"
+
+    def file(self, path: str) -> str:
+        """The name on disk of a repo path, whatever the locale."""
+        return os.path.join(self.root, os.fsdecode(encode(path)))
+
+    def unfinished_operation(self) -> str | None:
+        marks = (name for mark, name in _OPERATIONS.items() if os.path.exists(f"{self.git_dir}/{mark}"))
+        return next(marks, None)
+
+    def staged(self, tree: str, index: str | None = None) -> list[Change]:
+        """How the index (or another index file) differs from a tree."""
+        tree = tree or self._repo.objects.id_of("tree", b"")
+        fields = self._git.fields(
+            *(
+                "diff-index",
+                "--cached",
+                "--raw",
+                "-z",
+                "--no-renames",
+                "--ita-invisible-in-index",
+                tree,
+                "--",
+            ),
+            env={"GIT_INDEX_FILE": index} if index else None,
+        )
+        changes = []
+        for row, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old, new, _ = row[1:].split()
+            changes.append(Change(path, _blob(old_mode, old), _blob(new_mode, new)))
+        return changes
+
+    def differences(self, pathspecs: Sequence[str]) -> list[Difference]:
+        """Changed, deleted and untracked paths. A nested repo is one path that ends in a slash."""
+        options = ("--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+        found: dict[str, Difference] = {}
+        for row in self._git.fields("status", *options, "--", *pathspecs, env=MAGIC_PATHSPECS):
+            if row[0] == "1":
+                _, _, _, head_mode, index_mode, _, head, index, path = row.split(" ", 8)
+                found[path] = Difference(path, _blob(head_mode, head), _blob(index_mode, index))
+            elif row[0] == "?":
+                found.setdefault(row[2:], Difference(row[2:], None, None))
+        return list(found.values())
+
+    def listing(self) -> list[str]:
+        """Tracked and untracked paths, less the ignored ones."""
+        return self._git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+
+    def ignored_listing(self, pathspecs: Sequence[str]) -> list[str]:
+        options = ("-z", "--others", "--ignored", "--exclude-standard")
+        return self._git.fields("ls-files", *options, "--", *pathspecs, env=MAGIC_PATHSPECS)
+
+    def ignored(self, paths: Sequence[str]) -> set[str]:
+        """Those of the paths that an ignore rule matches."""
+        if not paths:
+            return set()
+        request = encode("".join(f"./{path}\0" for path in paths))
+        matches = self._git.fields(
+            "check-ignore", "--no-index", "--stdin", "-z", stdin=request, env=MAGIC_PATHSPECS, ok=(0, 1)
+        )
+        return {path[2:] for path in matches}
+
+    def filtered(self, paths: Sequence[str]) -> list[str]:
+        """Those of the paths that Git stores through a filter, such as git-crypt or LFS."""
+        request = encode("".join(f"{path}\0" for path in paths))
+        fields = self._git.fields("check-attr", "--stdin", "-z", "filter", "working-tree-encoding", stdin=request)
+        answers = zip(fields[::3], fields[2::3], strict=True)
+        return [path for path, value in answers if value not in ("unspecified", "unset")]
+
+    @contextmanager
+    def index_locked(self) -> Iterator[None]:
+        self.drop_our_stale_lock()
+        deadline = time.monotonic() + _LOCK_PATIENCE
+        while not self._take_lock():
+            if time.monotonic() > deadline:
+                raise locked(self._lock)
+            time.sleep(0.02)
+        try:
+            yield
+        finally:
+            os.unlink(self._lock)
+
+    def drop_our_stale_lock(self) -> None:
+        """The caller holds gitmem's mutex, so a lock with our text belongs to a process that died."""
+        with suppress(FileNotFoundError):
+            with open(self._lock, "rb") as stream:
+                ours = stream.read(len(_OUR_LOCK)) == _OUR_LOCK
+            if ours:
+                os.unlink(self._lock)
+
+    def stage(self, files: Mapping[str, Blob | None], *, refresh: bool = False) -> None:
+        """Set index entries, under `index_locked`. Git works on a copy, which then replaces the index."""
+        import shutil
+
+        draft = f"{self._index}.gitmem"
+        for leftover in (draft, draft + ".lock"):
+            with suppress(FileNotFoundError):
+                os.unlink(leftover)
+        with suppress(FileNotFoundError):
+            shutil.copy2(self._index, draft)  # Git compares file times with the index's own
+        gone = Blob("0", "00" * self._repo.objects.id_bytes)
+        # Removals go first, for a file that takes the place of a folder.
+        ordered = sorted(files.items(), key=lambda item: item[1] is not None)
+        rows = "".join(f"{' '.join(blob or gone)}\t{path}\0" for path, blob in ordered)
+        env = {"GIT_INDEX_FILE": draft}
+        for blob in filter(None, files.values()):
+            self._repo.objects.keep(blob.oid)
+        self._repo.objects.flush()
+        update = ("-c", "core.fsync=index", "update-index", "--force-write-index")
+        self._git.run(*update, "-z", "--index-info", stdin=encode(rows), env=env)
+        if refresh:
+            self._git.run(*update, "-q", "--unmerged", "--refresh", env=env)
+        os.replace(draft, self._index)
+
+    def _take_lock(self) -> bool:
+        try:
+            descriptor = os.open(self._lock, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666)
+        except FileExistsError:
+            return False
+        try:
+            with open(descriptor, "wb") as stream:
+                stream.write(_OUR_LOCK)
+        except OSError:
+            os.unlink(self._lock)
+            raise
+        return True
+
+
+def checked_out(repo: Repo) -> dict[str, str]:
+    """The work tree of every branch that has one."""
+    branches, root = {}, ""
+    for row in repo.git.fields("worktree", "list", "--porcelain", "-z"):
+        key, _, value = row.partition(" ")
+        if key == "worktree":
+            root = os.path.normpath(os.fsdecode(encode(value)))
+        elif key == "branch" and os.path.isdir(root):
+            # With a separate Git directory, Git lists that in place of the main work tree.
+            branches[value.removeprefix(HEADS)] = repo.root if root == repo.git_dir else root
+    return branches
+
+
+def _blob(mode: str, oid: str) -> Blob | None:
+    return Blob(mode, oid) if mode.strip("0") and oid.strip("0") else None

@@ -1,0 +1,119 @@
+"""The policy, and the questions that it answers about a path."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from gitmem.policy.globs import Globs
+from gitmem.policy.paths import path_fault
+from gitmem.records import Severity
+from gitmem.text.measure import measure
+
+POLICY_FILE = ".gitmem.toml"
+FORMAT = 1
+MAX_FILE_BYTES = 16 << 20
+TIERS = ("identity", "knowledge", "archive", "log", "state")
+"""Strictest first."""
+FACT_TIERS = ("identity", "knowledge")
+REVIEWS = ("single", "batch", "additions", "policy")
+"""Strictest first."""
+DEFAULT_REVIEW = {
+    "identity": "single",
+    "knowledge": "batch",
+    "archive": "batch",
+    "log": "additions",
+    "state": "policy",
+}
+RULES = (
+    "one-home",
+    "no-copies",
+    "size",
+    "secret",
+    "hidden-text",
+    "well-formed",
+    "owner",
+    "mass-removal",
+    "undoes",
+    "rejected-before",
+)
+_MATCH_ORDER = ("archive", "identity", "knowledge", "state", "log")
+_NOT_LOADED = r"\A\ufeff?---\r?\n(?:.*\n)*?---\r?\n|(?m:^)<!--(?s:(?!-->|<!--).)*+-->[ \t]*\r?\n?"
+
+
+class Limit(NamedTuple):
+    files: Globs
+    tiers: tuple[str, ...]
+    max: int
+    unit: str
+    total: bool
+    """The limit is on the sum of the files, not on each."""
+    body_only: bool
+    """Front matter and comment blocks are not counted, as the runtime does not load them."""
+
+    def __str__(self) -> str:
+        subject = ", ".join((*self.files.patterns, *self.tiers))
+        return f"{subject}: {self.max:,} {self.unit_name}{' together' if self.total else ''}"
+
+    def covers(self, path: str, tier: str) -> bool:
+        return path != POLICY_FILE and (tier in self.tiers or path in self.files)
+
+    def amount(self, text: str) -> int:
+        if self.body_only:
+            text = re.sub(_NOT_LOADED, "", text)
+        return measure(text, self.unit)
+
+    @property
+    def unit_name(self) -> str:
+        return {"utf16": "UTF-16 units", "tokens": "estimated tokens"}.get(self.unit, self.unit)
+
+
+class RuleSetting(NamedTuple):
+    severity: Severity | Literal["off"] | None
+    exempt: Globs
+
+
+class Policy(NamedTuple):
+    text: str
+    branch: str | None
+    layout: str
+    root: str
+    memory: Globs
+    exclude: Globs
+    indexes: Globs
+    templates: Globs
+    blocks: Globs
+    tiers: Mapping[str, Globs]
+    review: Mapping[str, str]
+    limits: tuple[Limit, ...]
+    owners: Mapping[str, Globs]
+    rules: Mapping[str, RuleSetting]
+    reviewers: Mapping[str, str]
+
+    def is_memory(self, path: str) -> bool:
+        if path == POLICY_FILE:
+            return True
+        return path in self.memory and path not in self.exclude and not path_fault(path)
+
+    def tier(self, path: str) -> str:
+        if path == POLICY_FILE:
+            return "identity"
+        return next((tier for tier in _MATCH_ORDER if path in self.tiers[tier]), "knowledge")
+
+    def is_log(self, path: str) -> bool:
+        return self.tier(path) == "log"
+
+    def strictest_tier(self, paths: Iterable[str]) -> str:
+        return min(map(self.tier, paths), key=TIERS.index, default="knowledge")
+
+    def review_of(self, path: str) -> str:
+        if path == POLICY_FILE or not self.is_memory(path):
+            return "single"
+        return self.review[self.tier(path)]
+
+    def holds_facts(self, path: str, tier: str) -> bool:
+        """Whether a file is a home for facts, and not a log, state, an archive or a template."""
+        return tier in FACT_TIERS and path != POLICY_FILE and path not in self.templates
+
+    def pathspecs(self) -> list[str]:
+        """Git pathspecs that cover all memory."""
+        return [f":(top){POLICY_FILE}", *self.memory.pathspecs()]

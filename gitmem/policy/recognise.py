@@ -1,0 +1,68 @@
+"""Layouts: each is one TOML file with the signs that give it away, a policy, and any starter files."""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from gitmem.errors import BadInput
+from gitmem.policy.globs import Globs
+from gitmem.policy.model import FORMAT
+
+_DIRECTORY = os.path.join(os.path.dirname(__file__), "layouts")
+_ENOUGH = 3  # the weight of signs that settles a layout
+_SAMPLE = 20  # files read for one sign
+_FALLBACK = "plain"
+_HEADER = """\
+# What gitmem governs here, and how. It is read from the approved branch: commit a change to apply it.
+format = {format}
+branch = {branch}
+layout = "{layout}"
+"""
+
+
+class Layout(NamedTuple):
+    name: str
+    signs: Sequence[Mapping[str, Any]]
+    policy: str
+    starter: Mapping[str, str]
+
+    def policy_file(self, branch: str, root: str) -> bytes:
+        header = _HEADER.format(format=FORMAT, branch=json.dumps(branch, ensure_ascii=False), layout=self.name)
+        if root:
+            header += f"root = {json.dumps(root, ensure_ascii=False)}  # patterns below start from this folder\n"
+        return f"{header}\n{self.policy}".encode()
+
+
+def layout_names() -> list[str]:
+    return sorted(name.removesuffix(".toml") for name in os.listdir(_DIRECTORY))
+
+
+def load_layout(name: str) -> Layout:
+    if name not in layout_names():
+        raise BadInput(f"there is no layout named {name}", f"choose from {', '.join(layout_names())}")
+    with open(os.path.join(_DIRECTORY, f"{name}.toml"), "rb") as stream:
+        data = tomllib.load(stream)
+    return Layout(name, data.get("signs", ()), data["policy"], data.get("starter", {}))
+
+
+def recognise(paths: Sequence[str], read: Callable[[str], str], root: str = "") -> Layout:
+    """The layout whose signs weigh most. Real folders lack some files and add others."""
+    layouts = map(load_layout, layout_names())
+    weighed = [(sum(_weight(sign, paths, read, root) for sign in one.signs), one) for one in layouts]
+    weight, best = max(weighed, key=lambda pair: pair[0])
+    return best if weight >= _ENOUGH else load_layout(_FALLBACK)
+
+
+def _weight(sign: Mapping[str, Any], paths: Sequence[str], read: Callable[[str], str], root: str) -> float:
+    files = Globs([sign["file"]], root)
+    # Most paths fail on the literal start of the pattern, which is far quicker to test.
+    start = ((f"{root}/" if root else "") + re.split(r"[*?[{]", sign["file"])[0]).lower()
+    matches = (path for path in paths if path[: len(start)].lower() == start and path in files)
+    for path in islice(matches, _SAMPLE):
+        if "holds" not in sign or re.search(sign["holds"], read(path), re.MULTILINE):
+            return float(sign["weight"])
+    return 0

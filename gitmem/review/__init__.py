@@ -1,0 +1,1 @@
+"""Proposing, capturing and deciding, and keeping the folder current. Each operation takes a `Store`."""

@@ -1,0 +1,199 @@
+"""Approving and merging. The rules run again here, on the merged result, under the approved policy."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from gitmem.errors import BadInput, Refused
+from gitmem.git.commits import Person
+from gitmem.git.trees import Change
+from gitmem.records import Decision, Proposal, Settle, Write
+from gitmem.review.assess import (
+    assess,
+    blocks,
+    describe,
+    merge_now,
+    parse_waivers,
+    remember,
+    waive,
+    waiver_trailers,
+    with_decisions,
+    with_findings,
+)
+from gitmem.review.branches import Branch, load_branches, open_tips, select_open
+from gitmem.review.decide import close_as_applied
+from gitmem.review.landing import Approval, Landing
+from gitmem.review.shown import forget_shown, require_unmoved
+from gitmem.review.store import Store, require_reviewer
+from gitmem.review.transaction import POLICY, Transaction, credit
+from gitmem.review.treemerge import Merge, text_of
+from gitmem.review.writes import checked_writes, to_changes
+
+_NOT_APPROVED = "it has not been approved as it stands"
+
+
+class Terms(NamedTuple):
+    """What a reviewer adds to a plain approval."""
+
+    merge: bool = True
+    waived: Mapping[str, str] = MappingProxyType({})
+    expect: str | None = None
+    settle: Settle | None = None
+    edits: Sequence[Write] = ()
+    keep_both: bool = False
+    reject_rest: str | None = None
+    """The reason for which the entries that the edits leave out count as rejected."""
+
+
+def settler(take: str | Settle | None) -> Settle | None:
+    if take is None or callable(take):
+        return take
+    if take not in ("approved", "proposed"):
+        raise BadInput(f"there is no side named {take}", "take approved or proposed")
+    return lambda conflict: getattr(conflict, take) or ""
+
+
+def approve(store: Store, names: Sequence[str], terms: Terms) -> list[Proposal]:
+    require_reviewer("approve")
+    if len(names) > 1 and (terms.expect or terms.edits):
+        raise BadInput("an edit or an expected commit is for one proposal", "approve them one at a time")
+    return _Batch(store, terms, store.repo.user).decide(select_open(store, names))
+
+
+def approve_all(store: Store, terms: Terms, agent: str | None = None) -> list[Proposal]:
+    """Land all that is ready, oldest first, and say of the rest why it waits."""
+    require_reviewer("approve")
+    tips = {name: tip for name, tip in open_tips(store).items() if agent in (None, name.partition("/")[0])}
+    return _Batch(store, terms, store.repo.user, in_bulk=True).decide(load_branches(store, tips))
+
+
+def merge_approved(store: Store, names: Sequence[str] = ()) -> list[Proposal]:
+    require_reviewer("merge")
+    branches = select_open(store, names) if names else load_branches(store, open_tips(store))
+    outcomes = _Batch(store, Terms(), None).decide(branches)
+    return [one for one in outcomes if names or one.problem != _NOT_APPROVED]
+
+
+def merge_due(store: Store, tips: Mapping[str, str], captured: Mapping[str, str] | None) -> list[Proposal]:
+    """`captured` has the ids of the folder's texts that these proposals were made from."""
+    return _Batch(store, Terms(), None, superseded=captured).decide(load_branches(store, tips))
+
+
+class _Batch:
+    """Proposals decided in one transaction. With no `reviewer`, only earlier approvals and the policy count."""
+
+    def __init__(
+        self,
+        store: Store,
+        terms: Terms,
+        reviewer: Person | None,
+        *,
+        in_bulk: bool = False,
+        superseded: Mapping[str, str] | None = None,
+    ) -> None:
+        self._store = store
+        self._terms = terms
+        self._reviewer = reviewer
+        self._in_bulk = in_bulk
+        self._transaction = Transaction(store, superseded)
+
+    def decide(self, branches: Sequence[Branch]) -> list[Proposal]:
+        store, outcomes = self._store, []
+        with self._transaction:
+            for done, branch in enumerate(branches, 1):
+                if outcome := self._decide(branch):
+                    outcomes.append(outcome)
+                if store.progress and len(branches) > 20:
+                    store.progress("Approving", done, len(branches))
+        for outcome in outcomes:
+            if outcome.state == "merged":
+                forget_shown(store, outcome.id)
+        return outcomes
+
+    def _decide(self, branch: Branch) -> Proposal | None:
+        store = self._store
+        as_proposed = merge_now(store, branch.base, branch.changes)
+        assessment = assess(store, as_proposed, branch.agent)
+        judged = describe(store, branch, assessment)
+        if not as_proposed.changes and not as_proposed.conflicts:
+            return close_as_applied(store, self._transaction, branch, judged)
+        (proposal,) = with_decisions(store, [remember(store, judged, assessment)])
+        standing = store.catalog.decisions.standing([branch.id]).get(branch.id)
+        try:
+            self._require_consent(branch, proposal, standing)
+            earlier = standing if standing and standing.tip == branch.tip else None
+            final = self._as_reviewed(branch, as_proposed)
+            if edited := final != as_proposed:
+                judged = describe(store, branch, assess(store, final, branch.agent))
+            waived = {**parse_waivers(earlier.waived if earlier else ()), **self._terms.waived}
+            proposal = with_findings(judged, waive(judged.findings, waived))
+            if proposal.state in ("blocked", "conflict"):
+                raise _obstacle(proposal)
+            approval = Approval(branch, proposal, final.changes, edited, waiver_trailers(judged.findings, waived))
+            return self._accept(approval, earlier)
+        except Refused as refusal:
+            return proposal._replace(problem=refusal.message, hint=refusal.hint)
+
+    def _require_consent(self, branch: Branch, proposal: Proposal, standing: Decision | None) -> None:
+        if self._reviewer is None:
+            approved = standing and standing.decision == "approved"
+            if approved and standing and standing.tip != branch.tip:
+                raise Refused("it has changed since it was approved", f"read it with `gitmem diff {branch.id}`")
+            if not approved and (proposal.review, proposal.state) != ("policy", "ready"):
+                raise Refused(_NOT_APPROVED, f"`gitmem approve {branch.id}` approves and merges it")
+            return
+        if proposal.state == "approved" and not self._terms.expect:
+            return
+        require_unmoved(self._store, branch, self._terms.expect)
+        one_by_one = f"read it with `gitmem diff {branch.id}`, then approve it by name"
+        if self._in_bulk and proposal.state == "flagged":
+            raise Refused("it is flagged", one_by_one)
+        if self._in_bulk and proposal.review == "single" and proposal.state == "ready":
+            raise Refused(f"{proposal.tier} files are reviewed one by one", one_by_one)
+        if self._in_bulk and proposal.state in ("blocked", "conflict"):
+            raise _obstacle(proposal)
+
+    def _as_reviewed(self, branch: Branch, as_proposed: Merge) -> Merge:
+        store, terms = self._store, self._terms
+        merge = as_proposed
+        if terms.settle and merge.conflicts:
+            merge = merge_now(store, branch.base, branch.changes, terms.settle)
+        edits = checked_writes(store, [*terms.edits, *(_both_kept(store, merge.changes) if terms.keep_both else ())])
+        if not edits:
+            return merge
+        trees, tree = store.repo.trees, store.tree
+        files = {change.path: change.new for change in merge.changes}
+        for path, seen, new in to_changes(store, edits, lambda path: files.get(path, trees.file(tree, path))):
+            if trees.content(seen) != trees.content(files.get(path, trees.file(tree, path))):
+                raise Refused(f"{path} changed while you were editing it", f"read `gitmem diff {branch.id}` again")
+            files[path] = new
+        changes = (Change(path, trees.file(tree, path), new) for path, new in sorted(files.items()))
+        return Merge([change for change in changes if change.old != change.new], merge.conflicts)
+
+    def _accept(self, approval: Approval, earlier: Decision | None) -> Proposal:
+        store, transaction = self._store, self._transaction
+        if self._reviewer:
+            landing = Landing(store, transaction, approval, self._reviewer, self._terms.reject_rest)
+            return landing.merge(credit(self._reviewer)) if self._terms.merge else landing.record_approval()
+        if earlier and earlier.decision == "approved":
+            return Landing(store, transaction, approval, store.repo.user).merge(earlier.by)
+        return Landing(store, transaction, approval, POLICY).merge(credit(POLICY))
+
+
+def _both_kept(store: Store, changes: Sequence[Change]) -> list[Write]:
+    from gitmem.text.merge import keep_both
+
+    texts = ((path, text_of(store.repo, old), text_of(store.repo, new)) for path, old, new in changes)
+    return [Write(path, keep_both(old, new or "", path)) for path, old, new in texts if old is not None]
+
+
+def _obstacle(proposal: Proposal) -> Refused:
+    if proposal.conflicts:
+        hint = f"`gitmem approve {proposal.id}` with --take approved, --take proposed or --edit; or `gitmem review`"
+        return Refused("it conflicts with approved memory", hint)
+    rules = list(dict.fromkeys(one.rule for one in blocks(proposal.findings)))
+    allow = " ".join(f"--allow {rule}" for rule in rules)
+    return Refused(
+        f"it is blocked by {', '.join(rules)}",
+        f"reject it, approve it with --edit, or waive with {allow} --reason TEXT",
+    )

@@ -1,0 +1,175 @@
+"""How a proposal stands: what it would change if merged now, and what the rules say to that."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from gitmem.errors import BadInput
+from gitmem.git.trees import Change
+from gitmem.policy.model import POLICY_FILE, REVIEWS, RULES
+from gitmem.records import Conflict, Finding, Proposal, Settle, State
+from gitmem.review.branches import Branch
+from gitmem.review.history import secrets_in
+from gitmem.review.store import Store, require_reviewer
+from gitmem.review.transaction import PROPOSALS
+from gitmem.review.treemerge import Merge, merge_changes, tree_target
+from gitmem.rules import one_home
+from gitmem.rules.engine import Verdict, finding, in_order, judge
+from gitmem.rules.size import PAST_CAP
+from gitmem.text.secrets import find_secrets, mask
+
+
+class Assessment(NamedTuple):
+    changes: Sequence[Change]
+    """Against approved memory."""
+    conflicts: Sequence[Conflict]
+    verdict: Verdict
+
+
+def merge_now(store: Store, base: str, changes: Sequence[Change], settle: Settle | None = None) -> Merge:
+    """Changes that were made on the commit `base`, as they would merge into approved memory."""
+    target = tree_target(store.repo, store.repo.tree_of(base), store.tree)
+    return merge_changes(store.repo, changes, target, settle, is_log=store.policy.is_log)
+
+
+def assess(store: Store, merge: Merge, agent: str | None) -> Assessment:
+    return Assessment(*merge, judge(store.repo, store.policy, store.indexed(), merge.changes, agent))
+
+
+def describe(store: Store, branch: Branch, assessment: Assessment, *, history: bool = True) -> Proposal:
+    """The proposal before any reviewer's decision is counted. `history=False` if its commits are known clean."""
+    findings = assessment.verdict.findings
+    if history and not any(one.rule == "secret" for one in findings):
+        hint = "rotate it if it is live; approval merges the final text alone, without that commit"
+        earlier = secrets_in(store, branch.commits)
+        findings = in_order([*findings, *(one._replace(severity="flag", hint=hint) for one in earlier)])
+    paths = [change.path for change in assessment.changes or branch.changes]
+    worded = [one for one in branch.commits if len(one.parents) < 2 and not one.trailer("Edited-by")]
+    return Proposal(
+        id=branch.id,
+        branch=PROPOSALS + branch.id,
+        agent=branch.agent,
+        state=_state(findings, assessment.conflicts),
+        paths=paths,
+        findings=findings,
+        conflicts=assessment.conflicts,
+        tier=store.policy.strictest_tier(paths),
+        review=_review(store, assessment),
+        tip=branch.tip,
+        message=mask(worded[-1].subject) if worded else "",
+        summary=mask(assessment.verdict.check.summary.headline()),
+        session=next(reversed(branch.trailers("Session")), None),
+        source=next(reversed(branch.trailers("Source")), None),
+        created=branch.commits[0].time if branch.commits else 0,
+        updated=branch.commits[-1].time if branch.commits else 0,
+    )
+
+
+def remember(store: Store, proposal: Proposal, assessment: Assessment) -> Proposal:
+    store.catalog.pending.remember(proposal, stamp(store, proposal), assessment.verdict.new_facts)
+    return proposal
+
+
+def stamp(store: Store, proposal: Proposal, epochs: str | None = None) -> str:
+    """Changes whenever the verdict on a proposal may have."""
+    tree, trees = store.tree, store.repo.trees
+    files = "".join(blob.oid[:12] if (blob := trees.file(tree, path)) else "-" for path in proposal.paths)
+    return f"{proposal.tip} {epochs or epochs_now(store)} {files}"
+
+
+def epochs_now(store: Store) -> str:
+    catalog = store.indexed()
+    return f"{catalog.facts.epoch} {catalog.refusals.epoch}"
+
+
+def with_decisions(store: Store, proposals: Sequence[Proposal]) -> list[Proposal]:
+    """The proposals with what hangs on others and on reviewers: clashes, waivers and approvals."""
+    catalog, policy = store.catalog, store.policy
+    ids = [proposal.id for proposal in proposals]
+    clashes, standing = catalog.pending.clashes(ids), catalog.decisions.standing(ids)
+    result = []
+    for proposal in proposals:
+        findings = proposal.findings
+        if proposal.id in clashes and (clash := finding(policy, "one-home", one_home.clash(*clashes[proposal.id]))):
+            findings = in_order([*findings, clash])
+        decision = standing.get(proposal.id)
+        if decision and decision.tip == proposal.tip:
+            findings = waive(findings, parse_waivers(decision.waived))
+        if findings is not proposal.findings:
+            proposal = with_findings(proposal, findings)
+        approved = decision and decision.tip == proposal.tip and decision.decision == "approved"
+        if decision and approved and proposal.state in ("ready", "flagged"):
+            proposal = proposal._replace(state="approved", approved_by=name_of(decision.by))
+        result.append(proposal)
+    return result
+
+
+def with_findings(proposal: Proposal, findings: Sequence[Finding]) -> Proposal:
+    return proposal._replace(findings=findings, state=_state(findings, proposal.conflicts))
+
+
+def waivers(allow: Iterable[str], reason: str) -> dict[str, str]:
+    """A reviewer's waivers, checked: the reason for each rule."""
+    rules = list(allow)
+    if not rules:
+        return {}
+    require_reviewer("waive a rule")
+    if unknown := [rule for rule in rules if rule not in RULES]:
+        raise BadInput(f"there is no rule named {unknown[0]}", f"the rules are {', '.join(RULES)}")
+    if not reason.strip():
+        raise BadInput("a waiver needs a reason, which is recorded", "add --reason TEXT")
+    return dict.fromkeys(rules, review_text(reason))
+
+
+def waive(findings: Sequence[Finding], waived: Mapping[str, str]) -> list[Finding]:
+    return [
+        one._replace(severity="note", hint=f"waived: {waived[one.rule]}") if _waivable(one, waived) else one
+        for one in findings
+    ]
+
+
+def waiver_trailers(findings: Sequence[Finding], waived: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Only the waivers that were needed."""
+    used = dict.fromkeys(one.rule for one in findings if _waivable(one, waived))
+    return [("Waived", f"{rule}: {waived[rule]}") for rule in used]
+
+
+def parse_waivers(trailers: Iterable[str]) -> dict[str, str]:
+    return dict(trailer.partition(": ")[::2] for trailer in trailers)
+
+
+def blocks(findings: Iterable[Finding]) -> list[Finding]:
+    return [one for one in findings if one.severity == "block"]
+
+
+def review_text(text: str) -> str:
+    if secrets := find_secrets(text):
+        raise BadInput(f"that text holds a secret ({secrets[0].kind}), and would be stored", "leave the value out")
+    return text
+
+
+def name_of(credited: str) -> str:
+    return credited.partition(" <")[0]
+
+
+def _waivable(found: Finding, waived: Mapping[str, str]) -> bool:
+    # With a broken policy, or a file too large to read, no later check could run.
+    fatal = found.message == PAST_CAP or (found.path, found.rule) == (POLICY_FILE, "well-formed")
+    return found.rule in waived and found.severity != "note" and not fatal
+
+
+def _state(findings: Sequence[Finding], conflicts: Sequence[Conflict]) -> State:
+    severities = {one.severity for one in findings}
+    if conflicts:
+        return "conflict"
+    return "blocked" if "block" in severities else "flagged" if "flag" in severities else "ready"
+
+
+def _review(store: Store, assessment: Assessment) -> str:
+    reviews = []
+    for path, _, new in assessment.changes:
+        review = store.policy.review_of(path)
+        if review == "additions":
+            edits = assessment.verdict.check.summary.edits.get(path, ())
+            review = "policy" if new and all(edit.kind in ("added", "moved") for edit in edits) else "batch"
+        reviews.append("batch" if review == "policy" and new and not new.is_regular else review)
+    return min(reviews, key=REVIEWS.index, default="batch")

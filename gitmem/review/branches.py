@@ -1,0 +1,157 @@
+"""Proposals as Git has them: which commits are a branch's own, and what they change."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gitmem.catalog.decisions import CLOSING
+from gitmem.errors import BadInput, NotFound
+from gitmem.git.commits import Commit
+from gitmem.git.refs import HEADS
+from gitmem.git.trees import Change
+from gitmem.records import Decision
+from gitmem.review.store import Store
+from gitmem.review.subjects import subjects_of
+from gitmem.review.transaction import PROPOSALS
+
+_LISTING_LIFE = 2.0  # seconds; gitmem's own writes keep the listing current, so only plain Git's are late
+
+
+class Branch(NamedTuple):
+    id: str
+    tip: str
+    base: str
+    commits: Sequence[Commit]
+    """Its own commits, oldest first. None are left once plain Git has merged it."""
+    changes: Sequence[Change]
+    on_approved: bool
+    """Below its own commits lies only approved history, and no rejected or discarded commit."""
+
+    @property
+    def agent(self) -> str:
+        return self.id.partition("/")[0]
+
+    def trailers(self, key: str) -> list[str]:
+        return list(dict.fromkeys(value for commit in self.commits for value in commit.trailers(key)))
+
+
+def open_tips(store: Store) -> dict[str, str]:
+    """Every open proposal's tip."""
+    tips = store.repo.refs.under(HEADS + PROPOSALS)
+    closed = store.catalog.decisions.closed_among(tips)
+    tips = {name: tip for name, tip in tips.items() if "/" in name and name.isprintable() and name not in closed}
+    pending = store.catalog.pending
+    known = pending.tips()
+    for proposal in known.keys() - tips.keys():
+        pending.drop(proposal)
+    load_branches(store, {proposal: tip for proposal, tip in tips.items() if known.get(proposal) != tip})
+    store.db.set("pending listed", str(time.time()))
+    return pending.tips()
+
+
+def keep_listing_current(store: Store) -> None:
+    if not 0 <= time.time() - float(store.catalog.db.get("pending listed") or 0) < _LISTING_LIFE:
+        open_tips(store)
+
+
+def open_tip(store: Store, proposal: str) -> str | None:
+    # Only a plain name may reach Git, which would read `a/b~1` as a revision.
+    if "/" not in proposal or any(sign in proposal for sign in ("~", "^", ":", "@{", " ")):
+        return None
+    tip = store.repo.refs.get(HEADS + PROPOSALS + proposal)
+    return tip if tip and not store.catalog.decisions.closed_among({proposal: tip}) else None
+
+
+def load_branches(store: Store, tips: Mapping[str, str]) -> list[Branch]:
+    if not tips:
+        return []
+    unmerged = set(store.repo.commits_between([store.approved], tips.values()))
+    return [_load(store, proposal, tip, unmerged) for proposal, tip in tips.items()]
+
+
+def register(store: Store, branch: Branch) -> None:
+    created = branch.commits[0].time if branch.commits else 0
+    subjects = subjects_of(store, branch.changes)
+    store.catalog.pending.put(branch.id, branch.base, branch.tip, created, branch.changes, subjects)
+
+
+def select_open(store: Store, names: Sequence[str]) -> list[Branch]:
+    found = [select(store, name) for name in names]
+    for one in found:
+        if isinstance(one, Decision):
+            hint = f"`gitmem reopen {one.proposal}` opens it again" if one.decision == "rejected" else ""
+            raise NotFound(f"{one.proposal} is already {one.decision}", hint or "`gitmem list` shows what is open")
+    return load_branches(store, dict(one for one in found if not isinstance(one, Decision)))
+
+
+def select(store: Store, name: str, *, prefer_closed: bool = False) -> tuple[str, str] | Decision:
+    """The proposal that a unique part of an id names: its id and tip if open, else the closing decision."""
+    part = name.removeprefix(HEADS).removeprefix(PROPOSALS)
+    if not part or not part.isprintable():
+        raise BadInput("that is not a proposal's id", "`gitmem list` shows the ids")
+    if tip := open_tip(store, part):
+        return part, tip
+    if exact := closing_decision(store, part):
+        return exact
+    tips = {} if prefer_closed else open_tips(store)
+    if match := _only(part, [proposal for proposal in tips if part in proposal]):
+        return match, tips[match]
+    closed = {one: closing_decision(store, one) for one in store.catalog.decisions.proposals_like(part)}
+    if (match := _only(part, [one for one in closed if closed[one]])) and (decision := closed[match]):
+        return decision
+    if prefer_closed:
+        return select(store, name)
+    raise NotFound(f"no proposal matches {name}", "`gitmem list` shows the open ones, and `--all` the rest")
+
+
+def closing_decision(store: Store, proposal: str) -> Decision | None:
+    decisions = [one for one in store.catalog.decisions.about(proposal) if one.decision in (*CLOSING, "reopened")]
+    return decisions[-1] if decisions and decisions[-1].decision in CLOSING else None
+
+
+def _only(part: str, matches: list[str]) -> str | None:
+    matches = [one for one in matches if one.partition("/")[2] == part] or matches
+    if len(matches) > 1:
+        listed = ", ".join(matches[:5]) + (", …" if len(matches) > 5 else "")
+        raise BadInput(f"{part} matches {len(matches)} proposals: {listed}", "give more of the id")
+    return matches[0] if matches else None
+
+
+def _load(store: Store, proposal: str, tip: str, unmerged: set[str]) -> Branch:
+    repo = store.repo
+    commits, below = _own_commits(store, proposal, tip, unmerged)
+    unapproved = [oid for oid in below if oid in unmerged]
+    if unapproved or len(below) == 1:
+        base = (unapproved or below)[0]
+    else:
+        base = repo.merge_base(store.approved, tip) or ""
+    known = store.catalog.pending.changes(proposal, base, tip)
+    changes = repo.trees.diff(repo.tree_of(base), repo.tree_of(tip)) if known is None else known
+    branch = Branch(proposal, tip, base, commits, changes, bool(base) and not unapproved)
+    if known is None:
+        register(store, branch)
+    return branch
+
+
+def _own_commits(store: Store, proposal: str, tip: str, unmerged: set[str]) -> tuple[list[Commit], list[str]]:
+    """The branch's own commits, and those on which they stand."""
+    if tip not in unmerged:
+        return [], [tip]
+    repo, decisions = store.repo, store.catalog.decisions
+    own: dict[str, Commit] = {}
+    below: dict[str, None] = {}
+    queue = [tip]
+    for oid in queue:
+        if oid in own:
+            continue
+        commit = own[oid] = repo.commit(oid)
+        written_by_gitmem = commit.trailer("Agent") and commit.trailer("Proposal") == proposal
+        for position, parent in enumerate(commit.parents):
+            # gitmem knows where it started a proposal, even if the approved branch has since been rewritten.
+            first = (written_by_gitmem or (position and commit.trailer("Proposal") == proposal)) and parent in unmerged
+            started = first and repo.commit(parent).trailer("Proposal") != proposal
+            if parent not in unmerged or started or decisions.rejected_in(parent):
+                below[parent] = None
+            else:
+                queue.append(parent)
+    return list(reversed(own.values())), list(below)

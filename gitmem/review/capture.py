@@ -1,0 +1,119 @@
+"""Turning edits made in the folder into proposals, and putting the committed text back."""
+
+from collections.abc import Callable, Sequence
+
+from gitmem.errors import GitError, Refused
+from gitmem.git.trees import Blob, Change
+from gitmem.git.worktree import Worktree
+from gitmem.records import Capture, Origin, Proposal, Skipped, Write
+from gitmem.review.assess import assess, describe, merge_now
+from gitmem.review.branches import Branch
+from gitmem.review.disk import Disk, OnDisk
+from gitmem.review.draft import Draft
+from gitmem.review.grouping import group
+from gitmem.review.propose import default_message, file_proposal, merge_by_policy
+from gitmem.review.store import Store
+from gitmem.review.uncommitted import Uncommitted, differences, read_uncommitted
+from gitmem.review.writes import agent_name
+
+
+def capture(
+    store: Store,
+    origin: Origin,
+    base: str | None = None,
+    only: Callable[[str], bool] | None = None,
+    *,
+    dry_run: bool = False,
+) -> Capture:
+    agent_name(origin.agent)
+    changed = [one for one in differences(store, store.policy) if only is None or only(one.path)]
+    if not changed:
+        return Capture([], [])
+    repo = store.repo
+    if operation := Worktree(repo).unfinished_operation():
+        raise Refused(f"a Git {operation} is under way in the folder", "finish or abort it, then capture again")
+    files, skipped = _takeable(store, list(read_uncommitted(store, changed)))
+    head = repo.refs.get("HEAD") or store.approved
+    seen = repo.resolve(base) if base else head
+    changes = [_since(store, file.change(store), seen) if base else file.change(store) for file in files]
+    drafts = [_draft(store, one, origin, seen) for one in group(store, [one for one in changes if one.old != one.new])]
+    if dry_run:
+        return Capture([one for draft in drafts if (one := _preview(store, draft))], skipped)
+    proposals = {}
+    for done, draft in enumerate(drafts, 1):
+        if proposal := file_proposal(store, draft, {}):
+            proposals[proposal.id] = proposal
+        if store.progress and len(drafts) > 20:
+            store.progress("Capturing", done, len(drafts))
+    # Only now, with all text durable, is the folder touched.
+    captured = {file.difference.path: blob.oid for file in files if (blob := _as_blob(store, file.found))}
+    outcomes = merge_by_policy(store, list(proposals.values()), captured)
+    merged = {path for one in outcomes if one.commit for path in one.paths}
+    landed = merged if repo.refs.get("HEAD") != head else set()
+    return Capture(outcomes, [*skipped, *_put_back(store, [one for one in files if one.difference.path not in landed])])
+
+
+def _takeable(store: Store, found: Sequence[Uncommitted | Skipped]) -> tuple[list[Uncommitted], list[Skipped]]:
+    files, skipped = [], []
+    for one in found:
+        if isinstance(one, Skipped):
+            skipped.append(one)
+        elif one.difference.staged in (
+            one.difference.head,
+            one.change(store).new,
+            _as_blob(store, one.found),
+        ):
+            files.append(one)
+        else:
+            reason = "has one text staged and another in the folder; `git add` or `git restore --staged` it"
+            skipped.append(Skipped(one.difference.path, reason))
+    return files, skipped
+
+
+def _since(store: Store, change: Change, seen: str) -> Change:
+    return change._replace(old=store.repo.trees.file(store.repo.tree_of(seen), change.path))
+
+
+def _draft(store: Store, changes: Sequence[Change], origin: Origin, seen: str) -> Draft:
+    writes = [Write(change.path, store.repo.trees.content(change.new)) for change in changes]
+    return Draft(store, writes, origin, seen, changes)
+
+
+def _preview(store: Store, draft: Draft) -> Proposal | None:
+    from gitmem.review.joining import join
+
+    branch, assessment = join(store, draft) or (None, None)
+    assessment = assessment or assess(store, merge_now(store, draft.start, draft.on_start()), draft.origin.agent)
+    if not assessment.changes:
+        return None
+    shown = branch or Branch(f"{draft.origin.agent}/(new)", "", draft.start, [], assessment.changes, on_approved=True)
+    return describe(store, shown, assessment, history=False)._replace(
+        branch=None,
+        tip=None,
+        joined=branch is not None,
+        message=draft.origin.message or default_message(draft.changes()),
+    )
+
+
+def _put_back(store: Store, files: Sequence[Uncommitted]) -> list[Skipped]:
+    repo, worktree = store.repo, Worktree(store.repo)
+    disk, skipped = Disk(worktree, repo.scratch_dir), []
+    unstage = {
+        one.difference.path: one.difference.head for one in files if one.difference.staged != one.difference.head
+    }
+    try:
+        if unstage:
+            with worktree.index_locked():
+                worktree.stage(unstage)
+    except GitError as error:
+        skipped += [Skipped(path, f"is still staged: {error.message}") for path in unstage]
+    for (path, head, _), found, _ in sorted(files, key=lambda one: one.difference.head is not None):
+        wanted = head and OnDisk(head.mode, repo.objects.read(head.oid))
+        if found != wanted and not disk.replace(path, found, wanted):
+            skipped.append(Skipped(path, "changed meanwhile; the next capture takes it"))
+    disk.sync()
+    return skipped
+
+
+def _as_blob(store: Store, found: OnDisk | None) -> Blob | None:
+    return found and Blob(found.mode, store.repo.objects.id_of("blob", found.data))

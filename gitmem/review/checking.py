@@ -1,0 +1,120 @@
+"""Running the rules on what is staged, uncommitted, on a branch, or there already."""
+
+import os
+from collections.abc import Sequence
+
+from gitmem.errors import NotFound, PolicyError
+from gitmem.git.trees import Change
+from gitmem.git.worktree import Worktree
+from gitmem.policy.model import POLICY_FILE
+from gitmem.records import Finding, Skipped
+from gitmem.review.store import Store, acting_agent
+from gitmem.review.transaction import PROPOSALS
+from gitmem.rules.engine import in_order, judge, judge_all
+
+
+def check_staged(store: Store) -> list[Finding]:
+    """What the hooks run. Git names the index of the commit under way in the environment."""
+    repo = store.repo
+    head, branch = repo.refs.get("HEAD") or "", repo.refs.branch_of() or ""
+    index = os.environ.get("GIT_INDEX_FILE")
+    changes = Worktree(repo).staged(repo.tree_of(head), index and os.path.abspath(index))
+    _allow_repair(store, changes)
+    store.publish_pathspecs()
+    if head != store.approved:
+        # What the approved branch already has was judged there; this commit only catches up.
+        changes = [
+            one
+            for one in changes
+            if one.new != repo.trees.file(store.tree, one.path) or not store.policy.is_memory(one.path)
+        ]
+    memory = [change.path for change in changes if store.policy.is_memory(change.path)]
+    if (agent := acting_agent()) and memory and not branch.startswith(PROPOSALS):
+        hint = "run `gitmem capture` to turn the edits into proposals, or use `gitmem propose`"
+        return [
+            Finding(
+                "owner",
+                "block",
+                memory[0],
+                None,
+                f"{agent} is an agent, and may not commit memory here",
+                hint,
+            )
+        ]
+    if not memory and not any(change.old is None for change in changes) and not branch.startswith(PROPOSALS):
+        return _incoming(store, head)
+    findings = judge(repo, store.policy, store.indexed(head), changes, _agent_of(branch)).findings
+    return in_order([*findings, *_incoming(store, head, findings)])
+
+
+def check_folder(store: Store) -> list[Finding]:
+    """What the uncommitted edits would introduce."""
+    head = store.repo.refs.get("HEAD") or ""
+    changes, unread = _uncommitted(store)
+    return in_order([*unread, *judge(store.repo, store.policy, store.indexed(head), changes).findings])
+
+
+def check_all(store: Store) -> list[Finding]:
+    """All memory as it stands in the folder, old mess included."""
+    catalog = store.indexed(store.repo.refs.get("HEAD") or "")
+    changes, unread = _uncommitted(store)
+    with catalog.facts.trial(changes):
+        return in_order([*unread, *judge_all(store.repo, store.policy, catalog, store.progress)])
+
+
+def check_branch(store: Store, base: str, agent: str | None) -> list[Finding]:
+    """What HEAD would introduce if merged into `base`, under the policy of `base` if no other is approved."""
+    from gitmem.review.history import secrets_in
+    from gitmem.review.treemerge import merge_changes, tree_target
+
+    repo = store.repo
+    onto, head = repo.resolve(base), repo.resolve("HEAD")
+    if store.policy_blob is None:
+        store.stand_in = repo.trees.file(repo.tree_of(onto), POLICY_FILE)
+    fork = repo.tree_of(repo.merge_base(onto, head))
+    target = tree_target(repo, fork, repo.tree_of(onto))
+    merge = merge_changes(repo, repo.trees.diff(fork, repo.tree_of(head)), target, is_log=store.policy.is_log)
+    agent = agent or _agent_of(repo.refs.branch_of() or os.environ.get("GITHUB_HEAD_REF", ""))
+    findings = judge(repo, store.policy, store.indexed(onto), merge.changes, agent).findings
+    if not any(one.rule == "secret" for one in findings):
+        findings += secrets_in(store, map(repo.commit, repo.commits_between([onto], [head])))
+    return in_order(findings)
+
+
+def _allow_repair(store: Store, changes: Sequence[Change]) -> None:
+    """A commit that brings the first policy, or mends a broken one, is judged by the policy that it brings."""
+    try:
+        _ = store.policy
+    except (NotFound, PolicyError):
+        store.stand_in = next((change.new for change in changes if change.path == POLICY_FILE), None)
+
+
+def _incoming(store: Store, head: str, found: Sequence[Finding] = ()) -> list[Finding]:
+    """Secrets in the commits that a merge under way brings. Git names those in variables, later in a file."""
+    repo = store.repo
+    tips = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    tips += filter(None, [repo.refs.get("MERGE_HEAD")])
+    if not tips or any(one.rule == "secret" for one in found):
+        return []
+    from gitmem.review.history import secrets_in
+
+    commits = repo.commits_between(filter(None, [head, store.approved]), tips)
+    hint = "abort the merge; `gitmem approve` merges a proposal's final text alone"
+    return [one._replace(hint=hint) for one in secrets_in(store, map(repo.commit, commits))]
+
+
+def _uncommitted(store: Store) -> tuple[list[Change], list[Finding]]:
+    from gitmem.review.uncommitted import differences, read_uncommitted
+
+    changes, unread = [], []
+    for one in read_uncommitted(store, differences(store, store.policy)):
+        if isinstance(one, Skipped):
+            unread.append(Finding("well-formed", "block", one.path, None, *one.reason.partition("; ")[::2]))
+        elif (change := one.change(store)).old != change.new:
+            changes.append(change)
+    return changes, unread
+
+
+def _agent_of(branch: str) -> str | None:
+    agent, _, name = branch.removeprefix(PROPOSALS).partition("/")
+    return agent if name and branch.startswith(PROPOSALS) else None

@@ -1,0 +1,79 @@
+"""The commits that gitmem itself adds to a proposal, and the name of a change by its content."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+
+from gitmem.git.commits import Person, compose
+from gitmem.git.repo import Repo
+from gitmem.git.trees import Change
+from gitmem.review.assess import merge_now
+from gitmem.review.branches import Branch
+from gitmem.review.history import own_changes, secrets_in
+from gitmem.review.store import Store
+from gitmem.review.transaction import as_author
+from gitmem.review.treemerge import text_of
+from gitmem.text.entries import encode, parse
+from gitmem.text.secrets import mask
+
+
+def catch_up(store: Store, branch: Branch, by: Person) -> Branch:
+    """The branch with approved memory merged in, so that the next commit holds only its author's words.
+
+    New text never goes into a merge commit: `git pull --rebase` drops those.
+    """
+    if branch.base == store.approved:
+        return branch
+    repo = store.repo
+    changes = merge_now(store, branch.base, branch.changes).changes
+    message = compose(f"Catch up with {store.branch}", [("Proposal", branch.id)])
+    tip = repo.write_commit(repo.trees.apply(store.tree, changes), [branch.tip, store.approved], message, by, by)
+    return branch._replace(tip=tip, base=store.approved, commits=[*branch.commits, repo.commit(tip)], changes=changes)
+
+
+def with_edit(store: Store, branch: Branch, changes: Sequence[Change], reviewer: Person) -> Branch:
+    """The branch with one more commit, by the reviewer, that makes it these changes to approved memory."""
+    repo = store.repo
+    branch = catch_up(store, branch, reviewer)
+    tree = repo.trees.apply(store.tree, changes)
+    if tree == repo.tree_of(branch.tip):
+        return branch
+    message = compose(f"Edit {branch.id} in review", [("Proposal", branch.id), ("Edited-by", str(reviewer))])
+    tip = repo.write_commit(tree, [branch.tip], message, reviewer, reviewer)
+    return branch._replace(tip=tip, commits=[*branch.commits, repo.commit(tip)], changes=changes)
+
+
+def fit_to_merge(store: Store, branch: Branch) -> bool:
+    """Whether its commits may enter approved history: they bring nothing that the diff does not show."""
+    shown = {change.path for change in branch.changes}
+    passing = (change for commit in branch.commits[:-1] for change in own_changes(store, commit))
+    return (
+        branch.on_approved
+        and all(change.path in shown or store.policy.is_memory(change.path) for change in passing)
+        and not secrets_in(store, branch.commits)
+    )
+
+
+def squashed(store: Store, branch: Branch, changes: Sequence[Change], message: str) -> Branch:
+    """One fresh commit by the agent, with these changes to approved memory."""
+    repo, author = store.repo, as_author(branch.agent)
+    origin = [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
+    text = compose(message, [("Proposal", branch.id), ("Agent", branch.agent), *origin])
+    tip = repo.write_commit(repo.trees.apply(store.tree, changes), [store.approved], text, author, author)
+    return Branch(branch.id, tip, store.approved, [repo.commit(tip)], changes, on_approved=True)
+
+
+def change_id(repo: Repo, changes: Sequence[Change]) -> str:
+    """Names a change by the entries that it adds and removes, which a rebase or a squash leaves the same."""
+    digest = hashlib.sha256()
+    for path, *sides in changes:
+        old, new = (
+            Counter(entry.key for entry in parse(text, path) if entry.key)
+            if (text := text_of(repo, blob)) is not None
+            else Counter([blob.oid] if blob else [])
+            for blob in sides
+        )
+        lines = [path, *sorted(f"-{key}" for key in (old - new).elements())]
+        lines += sorted(f"+{key}" for key in (new - old).elements())
+        digest.update(encode("\0".join(lines) + "\0\0"))
+    return digest.hexdigest()[:32]

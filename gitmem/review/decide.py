@@ -1,0 +1,134 @@
+"""The decisions that leave approved memory as it is: reject, comment, reopen, and close what is applied."""
+
+from collections.abc import Sequence
+
+from gitmem.errors import BadInput, NotFound, Refused
+from gitmem.records import Decision, Proposal
+from gitmem.review.assess import name_of, review_text
+from gitmem.review.branches import Branch, select, select_open
+from gitmem.review.commits import change_id
+from gitmem.review.history import secrets_in
+from gitmem.review.shown import forget_shown, require_unmoved
+from gitmem.review.store import Store, require_reviewer
+from gitmem.review.transaction import POLICY, PROPOSALS, Transaction, as_author
+from gitmem.review.writes import agent_name
+from gitmem.text.secrets import mask
+
+PRIVATE = "refs/gitmem/private/"
+"""Closed proposals with a secret in their commits. Unlike the reviews branch, these are never shared."""
+MAX_REVIEW_TEXT = 20_000
+
+
+def about(branch: Branch) -> list[tuple[str, str | None]]:
+    return [("Proposal", branch.id), ("Agent", branch.agent), ("Base", branch.base), ("Tip", branch.tip)]
+
+
+def reject(
+    store: Store, names: Sequence[str], reason: str, expect: str | None = None, *, remember: bool = True
+) -> list[Proposal]:
+    require_reviewer("reject")
+    _check_text(reason, "a rejection needs a reason, which the agent is told")
+    branches = select_open(store, names)
+    with Transaction(store) as transaction:
+        for branch in branches:
+            require_unmoved(store, branch, expect)
+            trailers = [("Change", change_id(store.repo, branch.changes))]
+            trailers += [("Refuses", f"{branch.base or '-'} {branch.tip}")] if remember else []
+            trailers += [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
+            keep = _keep(store, transaction, branch)
+            transaction.record(
+                "rejected", f"Reject {branch.id}", store.repo.user, about(branch) + trailers, reason, keep
+            )
+            transaction.move_proposal(branch.id, branch.tip, None)
+    for branch in branches:
+        forget_shown(store, branch.id)
+    return [closed_proposal(store, store.catalog.decisions.about(branch.id)[-1]) for branch in branches]
+
+
+def comment(store: Store, name: str, text: str, agent: str | None) -> Decision:
+    _check_text(text, "a comment needs text")
+    found = select(store, name)
+    proposal, tip = (found.proposal or "", found.tip) if isinstance(found, Decision) else found
+    by = as_author(agent_name(agent)) if agent else store.repo.user
+    trailers = [("Proposal", proposal), ("Agent", proposal.partition("/")[0]), ("Tip", tip)]
+    with Transaction(store) as transaction:
+        transaction.record("commented", f"Comment on {proposal}", by, trailers, text)
+    return store.catalog.decisions.about(proposal)[-1]
+
+
+def reopen(store: Store, name: str) -> str:
+    require_reviewer("reopen a proposal")
+    found = select(store, name, prefer_closed=True)
+    if not isinstance(found, Decision):
+        raise Refused(f"{found[0]} is already open", f"`gitmem diff {found[0]}` shows it")
+    proposal = found.proposal or ""
+    if found.decision == "merged":
+        raise Refused(f"{proposal} was merged", f"`gitmem revert {proposal}` takes it back")
+    if not found.tip or not store.repo.objects.info(found.tip):
+        raise NotFound(f"the commits of {proposal} are not in this clone", "reopen it where it was rejected")
+    trailers = [("Proposal", proposal), ("Agent", found.agent), ("Base", found.base), ("Tip", found.tip)]
+    with Transaction(store) as transaction:
+        if store.repo.refs.get(f"refs/heads/{PROPOSALS}{proposal}") is None:
+            transaction.move_proposal(proposal, None, found.tip)
+        transaction.record("reopened", f"Reopen {proposal}", store.repo.user, trailers)
+    return proposal
+
+
+def close_as_applied(store: Store, transaction: Transaction, branch: Branch, proposal: Proposal) -> Proposal | None:
+    """Close a proposal that has nothing left to change. A plain-Git branch with no commit yet is left alone."""
+    if not branch.commits and store.repo.commit(branch.tip).trailer("Proposal") != branch.id:
+        return None
+    if PROPOSALS + branch.id in transaction.worktrees or not store.writable:
+        return None
+    reason = "approved memory already has this change" if branch.changes or not branch.commits else "it changes nothing"
+    transaction.record("closed", f"Close {branch.id}", POLICY, about(branch), reason, _keep(store, transaction, branch))
+    transaction.move_proposal(branch.id, branch.tip, None)
+    return proposal._replace(state="merged", reason=reason)
+
+
+def closed_proposal(store: Store, decision: Decision) -> Proposal:
+    repo, record = store.repo, store.repo.commit(decision.commit)
+    tip = repo.commit(decision.tip) if decision.tip and repo.objects.info(decision.tip) else None
+    changes = repo.trees.diff(repo.tree_of(decision.base), tip.tree) if tip else []
+    paths = [change.path for change in changes]
+    approved_by = record.trailer("Approved-by")
+    return Proposal(
+        id=decision.proposal or "",
+        branch=None,
+        agent=decision.agent or "",
+        state="rejected" if decision.decision == "rejected" else "merged",
+        paths=paths,
+        tier=store.policy.strictest_tier(paths),
+        tip=decision.tip,
+        message=mask(tip.subject) if tip else "",
+        session=record.trailer("Session"),
+        source=record.trailer("Source"),
+        created=tip.time if tip else decision.time,
+        updated=decision.time,
+        commit=decision.merge,
+        approved_by=name_of(approved_by) if approved_by else None,
+        reason=decision.text or None,
+    )
+
+
+def _keep(store: Store, transaction: Transaction, branch: Branch) -> str | None:
+    """The commit that the record keeps reachable. The reviews branch is shared, so no secret may hang on it."""
+    if branch.commits and not secrets_in(store, branch.commits):
+        below = (
+            store.repo.commits_between([store.approved], [branch.base])
+            if not branch.on_approved and branch.base
+            else []
+        )
+        if not secrets_in(store, map(store.repo.commit, below)):
+            return branch.tip
+    if branch.commits and not store.repo.refs.get(PRIVATE + branch.tip):
+        transaction.move(PRIVATE + branch.tip, None, branch.tip)
+    return None
+
+
+def _check_text(text: str, missing: str) -> None:
+    if not text.strip():
+        raise BadInput(missing, "say it in a few words")
+    if len(text) > MAX_REVIEW_TEXT:
+        raise BadInput(f"review text is limited to {MAX_REVIEW_TEXT:,} characters", "shorten it")
+    review_text(text)

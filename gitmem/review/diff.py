@@ -1,0 +1,118 @@
+"""One proposal as a reviewer reads it."""
+
+from collections.abc import Collection, Sequence
+
+from gitmem.errors import BadInput, NotFound
+from gitmem.git.repo import Repo
+from gitmem.git.trees import Blob, Change
+from gitmem.policy.model import MAX_FILE_BYTES
+from gitmem.records import Decision, Diff, Proposal, Write
+from gitmem.review.assess import assess, describe, merge_now, remember, with_decisions
+from gitmem.review.branches import load_branches, select
+from gitmem.review.shown import last_shown, mark_shown
+from gitmem.review.store import Store
+from gitmem.review.treemerge import find_moves, text_of
+from gitmem.text.compare import compare
+from gitmem.text.entries import decode, encode
+from gitmem.text.secrets import mask
+from gitmem.text.summary import FileTexts, summarize
+
+
+def diff(store: Store, name: str, *, mark: bool = True) -> Diff:
+    found = select(store, name)
+    if isinstance(found, Decision):
+        return _closed(store, found)
+    (branch,) = load_branches(store, dict([found]))
+    assessment = assess(store, merge_now(store, branch.base, branch.changes), branch.agent)
+    proposal = describe(store, branch, assessment)
+    if assessment.changes:
+        remember(store, proposal, assessment)
+    shown = _diff(store, with_decisions(store, [proposal])[0], assessment.changes)
+    shown = shown._replace(last_shown=last_shown(store, branch.id))
+    if mark:
+        mark_shown(store, branch.id, branch.tip)
+    return shown
+
+
+def patch(store: Store, name: str) -> bytes:
+    found = select(store, name)
+    if isinstance(found, Decision):
+        return store.repo.patch(*_closed_trees(store, found))
+    (branch,) = load_branches(store, dict([found]))
+    mark_shown(store, branch.id, branch.tip)
+    changes = merge_now(store, branch.base, branch.changes).changes
+    return store.repo.patch(store.tree, store.repo.trees.apply(store.tree, changes))
+
+
+def file_texts(repo: Repo, changes: Sequence[Change]) -> list[FileTexts]:
+    """Each changed file's two texts, a moved file counted once. What is not text is named in brackets."""
+    moves = find_moves(repo, changes)
+    sources = {moves[change.path]: change for change in changes if change.path in moves}
+    return [
+        FileTexts(path, _shown(repo, source.old if source else old), _shown(repo, new), source and source.path)
+        for path, old, new in changes
+        if path not in moves
+        for source in [sources.get(path)]
+    ]
+
+
+def picked(shown: Diff, numbers: Collection[int]) -> list[Write]:
+    """The edits that cut a proposal down to the entries with these numbers."""
+    from gitmem.text.merge import pick
+
+    count = sum(map(len, shown.summary.edits.values()))
+    if stray := [number for number in numbers if not 1 <= number <= count]:
+        raise BadInput(f"there is no entry {stray[0]}", f"`gitmem diff {shown.proposal.id}` numbers them 1 to {count}")
+    writes, first = [], 1
+    for file in shown.files:
+        edits = shown.summary.edits.get(file.path, ())
+        keep = {position for position in range(len(edits)) if first + position in numbers}
+        first += len(edits)
+        if len(keep) < len(edits):
+            if keep and len(compare(file.old or "", file.new or "", file.path)) != len(edits):
+                raise BadInput(f"a masked secret hides a change in {file.path}", "approve it with --edit instead")
+            text = pick(file.old or "", file.new or "", file.path, keep) if keep else file.old
+            writes.append(Write(file.path, text, seen=None if file.new is None else encode(file.new)))
+    return writes
+
+
+def _closed(store: Store, decision: Decision) -> Diff:
+    from gitmem.review.decide import closed_proposal
+
+    changes = store.repo.trees.diff(*_closed_trees(store, decision))
+    return _diff(store, closed_proposal(store, decision), changes)
+
+
+def _closed_trees(store: Store, decision: Decision) -> tuple[str, str]:
+    repo = store.repo
+    if decision.merge and repo.objects.info(decision.merge):
+        merge = repo.commit(decision.merge)
+        return repo.tree_of(merge.parents[0] if merge.parents else None), merge.tree
+    if decision.tip and repo.objects.info(decision.tip):
+        return repo.tree_of(decision.base), repo.tree_of(decision.tip)
+    raise NotFound(f"the commits of {decision.proposal} are not in this clone", "`gitmem log -p` shows what was merged")
+
+
+def _diff(store: Store, proposal: Proposal, changes: Sequence[Change]) -> Diff:
+    files = file_texts(store.repo, changes)
+    return Diff(
+        proposal,
+        files,
+        summarize([_masked(file) for file in files]),
+        store.catalog.decisions.about(proposal.id),
+    )
+
+
+def _masked(file: FileTexts) -> FileTexts:
+    return file._replace(old=file.old and mask(file.old), new=file.new and mask(file.new))
+
+
+def _shown(repo: Repo, blob: Blob | None) -> str | None:
+    text = text_of(repo, blob)
+    if blob is None or text is not None:
+        return text
+    if not blob.is_regular:
+        return f"[link to {decode(repo.trees.content(blob) or b'')}]\n"
+    info = repo.objects.info(blob.oid)
+    size = info.size if info else 0
+    return f"[{size:,} bytes {'past the cap' if size > MAX_FILE_BYTES else 'that are not UTF-8 text'}]\n"

@@ -1,0 +1,132 @@
+"""Memory files in the folder: read without following links, replaced only while they are as expected."""
+
+import errno
+import os
+import stat
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitmem.errors import Refused
+from gitmem.git.trees import EXECUTABLE, FILE, SYMLINK
+from gitmem.git.worktree import Worktree
+from gitmem.policy.model import MAX_FILE_BYTES
+from gitmem.policy.paths import path_fault
+from gitmem.review.files import remove, sync_folder, write_draft
+from gitmem.rules.size import PAST_CAP, PAST_CAP_HINT
+
+
+class OnDisk(NamedTuple):
+    mode: str
+    data: bytes
+
+
+class Disk:
+    def __init__(self, worktree: Worktree, scratch: str) -> None:
+        self._worktree = worktree
+        self._draft = os.path.join(scratch, "next-file")
+        self._plain_folders = {""}
+        self._touched: set[str] = set()
+
+    def check_reachable(self, path: str) -> None:
+        """Refuse a path that lies behind a link, a file or another repo."""
+        if fault := path_fault(path):
+            raise Refused(f"the path {path} {fault}", "reject the proposal")
+        folder = path.rpartition("/")[0]
+        if folder in self._plain_folders:
+            return
+        self.check_reachable(folder)
+        name = self._worktree.file(folder)
+        if os.path.lexists(os.path.join(name, ".git")):
+            raise Refused(f"{path} is inside the nested repo {folder}", f"run `gitmem init` in {folder} itself")
+        if os.path.islink(name) or os.path.isfile(name):
+            raise Refused(f"{path} lies behind {folder}, which is not a plain folder", "choose another path")
+        self._plain_folders.add(folder)
+
+    def read(self, path: str) -> OnDisk | None:
+        self.check_reachable(path)
+        name = self._worktree.file(path)
+        try:
+            found = os.lstat(name)
+        except FileNotFoundError:
+            return None
+        if stat.S_ISLNK(found.st_mode):
+            return OnDisk(SYMLINK, os.fsencode(os.readlink(name)))
+        if not stat.S_ISREG(found.st_mode):
+            raise Refused(f"{path} is not a plain file in the folder", "move it away, or choose another path")
+        if found.st_size > MAX_FILE_BYTES:
+            raise Refused(f"{path} {PAST_CAP}", PAST_CAP_HINT)
+        with open(name, "rb", buffering=0) as stream:
+            return OnDisk(EXECUTABLE if found.st_mode & stat.S_IXUSR else FILE, stream.readall())
+
+    def check_writable(self, path: str) -> None:
+        folder = os.path.dirname(self._worktree.file(path))
+        while not os.path.isdir(folder):
+            folder = os.path.dirname(folder)
+        if not os.access(folder, os.W_OK):
+            raise Refused(f"cannot write {path}: {folder} is read-only", "make it writable and try again")
+
+    def replace(self, path: str, expected: OnDisk | None, wanted: OnDisk | None) -> bool:
+        """Swap in the wanted file, unless somebody has written to this one meanwhile."""
+        name = self._worktree.file(path)
+        draft = self._prepare(name, expected, wanted) if wanted else None
+        # A second name for the old file shows a write that lands between the last look and the swap.
+        witness = self._draft + ".old"
+        remove(witness)
+        with suppress(OSError):
+            os.link(name, witness)
+        try:
+            if self.read(path) != expected:
+                return False
+            self._swap(draft, name)
+            if expected and expected.mode != SYMLINK and _differs(witness, expected.data):
+                self._swap(witness, name)
+                return False
+            return True
+        finally:
+            for leftover in filter(None, (draft, witness)):
+                remove(leftover)
+
+    def sync(self) -> None:
+        while self._touched:
+            sync_folder(self._touched.pop())
+
+    def _prepare(self, name: str, found: OnDisk | None, wanted: OnDisk) -> str:
+        draft = self._draft
+        if wanted.mode == SYMLINK:
+            remove(draft)
+            os.symlink(os.fsdecode(wanted.data), draft)
+            return draft
+        write_draft(draft, wanted.data, mode=0o777 if wanted.mode == EXECUTABLE else 0o666)
+        if found and found.mode == wanted.mode:
+            with suppress(FileNotFoundError, PermissionError):
+                before = os.stat(name)
+                os.chmod(draft, stat.S_IMODE(before.st_mode))  # a private file stays private
+                if hasattr(os, "chown"):
+                    os.chown(draft, before.st_uid, before.st_gid)
+        return draft
+
+    def _swap(self, draft: str | None, name: str) -> None:
+        folder = os.path.dirname(name)
+        self._touched.add(folder)
+        if draft is None:
+            remove(name)
+            return
+        os.makedirs(folder, exist_ok=True)
+        try:
+            os.replace(draft, name)
+        except OSError as error:
+            if error.errno != errno.EXDEV:  # a linked work tree may be on another file system
+                raise
+            import shutil
+
+            beside = os.path.join(folder, ".gitmem-draft")
+            remove(beside)
+            os.replace(shutil.copy2(draft, beside, follow_symlinks=False), name)
+
+
+def _differs(name: str, data: bytes) -> bool:
+    try:
+        with open(name, "rb") as stream:
+            return stream.read() != data
+    except FileNotFoundError:  # the file system has no hard links
+        return False

@@ -1,0 +1,43 @@
+"""A write that is not yet in Git, and what it changes."""
+
+from collections.abc import Sequence
+
+from gitmem.git.trees import Change
+from gitmem.records import Origin, Write
+from gitmem.review.store import Store
+from gitmem.review.treemerge import merge_changes, tree_target
+from gitmem.review.writes import to_changes
+
+
+class Draft:
+    """`seen` is the commit that the writer read. `changes` stands in for the writes where it is known."""
+
+    def __init__(
+        self, store: Store, writes: Sequence[Write], origin: Origin, seen: str, changes: Sequence[Change] = ()
+    ) -> None:
+        self.writes = writes
+        self.origin = origin
+        self.seen = seen
+        self.start = seen if store.repo.is_ancestor(seen, store.approved) else store.approved
+        """The approved commit from which a new branch starts."""
+        self._store = store
+        self._changes = changes
+
+    def changes(self, pending: Sequence[Change] = ()) -> Sequence[Change]:
+        """An append, move or deletion carries no old text, so it can apply to the agent's pending version."""
+        if self._changes:
+            return self._changes
+        repo = self._store.repo
+        tree = repo.tree_of(self.seen)
+        relative = {write.path for write in self.writes if write.append or write.content is None}
+        own = {path: new for path, _, new in pending if path in relative and (new or not self._appends(path))}
+        return to_changes(self._store, self.writes, lambda path: own.get(path, repo.trees.file(tree, path)))
+
+    def on_start(self) -> Sequence[Change]:
+        """The changes against `start`, for a writer who saw another branch or its own pending text."""
+        repo = self._store.repo
+        target = tree_target(repo, repo.tree_of(self.seen), repo.tree_of(self.start))
+        return merge_changes(repo, self.changes(), target, is_log=self._store.policy.is_log).changes
+
+    def _appends(self, path: str) -> bool:
+        return any(write.append for write in self.writes if write.path == path)

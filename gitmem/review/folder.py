@@ -1,0 +1,127 @@
+"""Bringing the folder and its index up to the approved branch, keeping the owner's uncommitted edits."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple, Self
+
+from gitmem.errors import Refused
+from gitmem.git.repo import Repo
+from gitmem.git.trees import SUBMODULE, Blob, Change
+from gitmem.git.worktree import Worktree
+from gitmem.review.disk import Disk, OnDisk
+from gitmem.review.treemerge import FileMerger
+
+_ATTEMPTS = 5
+_REFRESH_FROM = 200  # files; after fewer, Git's next look at them is quick anyway
+
+
+class _Step(NamedTuple):
+    change: Change
+    """From the approved text before the transaction to that after it."""
+    found: Blob | None
+    wanted: Blob | None
+    staged: Blob | None
+
+
+class Folder:
+    """Holds the index lock from the plan to the end, so that no commit is made from a half-updated folder.
+
+    `tree` is the approved one that the folder starts from. `superseded` gives, by path, the
+    id of a text that the change was made from and therefore replaces.
+    """
+
+    def __init__(self, repo: Repo, worktree: Worktree, tree: str, superseded: Mapping[str, str] | None = None) -> None:
+        self._repo = repo
+        self._worktree = worktree
+        self._disk = Disk(worktree, repo.scratch_dir)
+        self._steps: dict[str, _Step] = {}
+        self._staged: dict[str, Blob | None] = {}
+        self._tree = tree
+        self._lock = ExitStack()
+        self.superseded = dict(superseded or {})
+
+    def __enter__(self) -> Self:
+        with ExitStack() as lock:
+            lock.enter_context(self._worktree.index_locked())
+            self._staged = {change.path: change.new for change in self._worktree.staged(self._tree)}
+            self._lock = lock.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.close()
+
+    def plan(self, changes: Sequence[Change], *, strict: bool = True) -> None:
+        """Add changes, or refuse them all. If not `strict`, an edit that clashes is left as it is."""
+        steps = {}
+        for path, old, new in changes:
+            change = Change(path, self._steps[path].change.old if path in self._steps else old, new)
+            try:
+                steps[path] = self._step(change, strict)
+            except Refused:
+                if strict:
+                    raise
+                steps[path] = _Step(change, None, None, new)
+        untracked = [path for path, step in steps.items() if step.found and not step.change.old]
+        for path in self._worktree.ignored([path for path in untracked if steps[path].found != steps[path].wanted]):
+            if strict:
+                raise Refused(f"{path} is an ignored file in the folder", "move it away, or stop ignoring it")
+            steps[path] = steps[path]._replace(wanted=steps[path].found)
+        self._steps |= steps
+
+    def apply(self) -> None:
+        # Deletions go first: where the disk ignores case, a new name may be the old one.
+        deleted = False
+        for step in sorted(self._steps.values(), key=lambda step: step.wanted is not None):
+            if step.found != step.wanted or deleted:
+                self._write(step)
+                deleted = deleted or step.wanted is None
+        self._disk.sync()
+        staged = {path: step.staged for path, step in self._steps.items()}
+        if staged:
+            self._worktree.stage(staged, refresh=len(staged) >= _REFRESH_FROM)
+
+    def _step(self, change: Change, strict: bool) -> _Step:
+        staged = self._carry(change, self._staged.get(change.path, change.old), strict, "staged")
+        if any(blob and blob.mode == SUBMODULE for blob in change[1:]):
+            return _Step(change, None, None, staged)
+        found = self._on_disk(change)
+        wanted = self._carry(change, found, strict, "uncommitted")
+        if found != wanted:
+            self._disk.check_writable(change.path)
+        return _Step(change, found, wanted, staged)
+
+    def _on_disk(self, change: Change) -> Blob | None:
+        found = self._disk.read(change.path)
+        if found is None:
+            return None
+        blob = Blob(found.mode, self._repo.objects.id_of("blob", found.data))
+        return blob if blob in change[1:] else self._repo.trees.draft(found.data, found.mode)
+
+    def _carry(self, change: Change, mine: Blob | None, strict: bool, kind: str) -> Blob | None:
+        """The owner's version of a file with the change made to it."""
+        path, old, new = change
+        if mine in (old, new) or self.superseded.get(path) == (mine.oid if mine else ""):
+            return new
+        if mine and old and self._repo.objects.read(mine.oid).replace(b"\r\n", b"\n") == self._repo.trees.content(old):
+            return new  # Git's own line-end conversion, not an edit
+        merger = FileMerger(self._repo, is_log=lambda path: True)
+        merged = merger.merge(path, old, mine, new)
+        if merger.conflicts and strict:
+            raise Refused(
+                f"{path} has {kind} edits that clash with this change",
+                f"commit them, run `gitmem capture`, or drop them with `git checkout HEAD -- {path}`; then try again",
+            )
+        return mine if merger.conflicts else merged
+
+    def _write(self, step: _Step) -> None:
+        for _ in range(_ATTEMPTS):
+            found, wanted = (self._content(blob) for blob in (step.found, step.wanted))
+            try:
+                if self._disk.replace(step.change.path, found, wanted):
+                    return
+                step = self._step(step.change, strict=False)
+            except Refused:
+                return
+
+    def _content(self, blob: Blob | None) -> OnDisk | None:
+        return blob and OnDisk(blob.mode, self._repo.objects.read(blob.oid))

@@ -1,0 +1,117 @@
+"""The intent record: written before refs move, so that whoever comes next can finish or drop the job.
+
+The first ref update decides. Until it is made nothing has happened; after it, the rest must follow.
+"""
+
+import json
+import os
+import time
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitmem.errors import GitError
+from gitmem.git.process import locked
+from gitmem.git.refs import HEADS, RefUpdate
+from gitmem.git.repo import Repo
+from gitmem.git.worktree import Worktree, checked_out
+from gitmem.review.files import read_if_there, remove, write_whole
+
+if TYPE_CHECKING:
+    from gitmem.review.folder import Folder
+
+_LOCK_PATIENCE = 1.0  # seconds
+_LOCK_WINDOW = 3.0  # a lock made later than this after the intent is not ours
+
+
+class Intent(NamedTuple):
+    updates: Sequence[RefUpdate]
+    locks: Sequence[str]
+    """The locks that Git is about to take. None of them exists when the intent is written."""
+    follow: bool
+    """The first update is of the approved branch, and the folder follows it."""
+    superseded: Mapping[str, str]
+
+
+def carry_out(repo: Repo, updates: Sequence[RefUpdate], folder: "Folder | None") -> None:
+    repo.objects.flush()
+    locks = repo.refs.lock_files(updates) + ([os.path.join(repo.git_dir, "HEAD.lock")] if folder else [])
+    if busy := _still_there(locks, _LOCK_PATIENCE):
+        raise locked(busy[0])
+    intent = Intent(updates, locks, folder is not None, folder.superseded if folder else {})
+    write_whole(_path(repo), json.dumps(intent._asdict()).encode(), sync=len(updates) > 1)
+    try:
+        repo.refs.update(updates[:1])
+    except GitError:
+        recover(repo, held=folder)
+        raise
+    _finish(repo, intent, folder)
+
+
+def recover(repo: Repo, held: "Folder | None" = None) -> None:
+    if not repo.bare and held is None:
+        Worktree(repo).drop_our_stale_lock()
+    stored = read_if_there(_path(repo))
+    if stored is None:
+        return
+    try:
+        fields = json.loads(stored)
+    except ValueError:  # cut short by a power loss, before anything had moved
+        remove(_path(repo))
+        return
+    intent = Intent(**fields | {"updates": [RefUpdate(*update) for update in fields["updates"]]})
+    _drop_our_locks(repo, intent)
+    ref, _, new = intent.updates[0]
+    now = repo.refs.get(ref)
+    if now != new and not (now and new and repo.objects.info(new) and repo.is_ancestor(new, now)):
+        remove(_path(repo))
+        return
+    try:
+        _resume(repo, intent, held)
+    except GitError as error:
+        message = f"an interrupted gitmem command must be finished first, but {error.message}"
+        raise GitError(message, f"{error.hint}; `gitmem status` then finishes it") from error
+
+
+def _resume(repo: Repo, intent: Intent, held: "Folder | None") -> None:
+    from gitmem.review.folder import Folder
+
+    ref, old, new = intent.updates[0]
+    root = checked_out(repo).get(ref.removeprefix(HEADS)) if intent.follow else None
+    if root is None or held:
+        _finish(repo, intent, held)
+        return
+    with Folder(repo, Worktree(repo, root), repo.tree_of(old), intent.superseded) as folder:
+        folder.plan(repo.trees.diff(repo.tree_of(old), repo.tree_of(new)), strict=False)
+        _finish(repo, intent, folder)
+
+
+def _finish(repo: Repo, intent: Intent, folder: "Folder | None") -> None:
+    os.utime(_path(repo))
+    if due := [update for update in intent.updates[1:] if repo.refs.get(update.ref) == update.old]:
+        repo.refs.update(due)
+    if folder:
+        folder.apply()
+    remove(_path(repo))
+
+
+def _drop_our_locks(repo: Repo, intent: Intent) -> None:
+    """A lock is ours if the intent names it, it dates from then, and it holds nothing or our own commit."""
+    written = os.stat(_path(repo)).st_mtime
+    ours = {b"", *(update.new.encode() for update in intent.updates if update.new)}
+    # The Git process that held it may have outlived gitmem, and be about to finish.
+    for lock in _still_there(intent.locks, _LOCK_PATIENCE / 2):
+        content = (read_if_there(lock) or b"").strip()
+        is_ref_lock = os.sep + "refs" + os.sep in lock or lock.endswith("HEAD.lock")
+        if abs(os.stat(lock).st_mtime - written) <= _LOCK_WINDOW and (content in ours or not is_ref_lock):
+            remove(lock)
+
+
+def _still_there(paths: Sequence[str], patience: float) -> list[str]:
+    deadline = time.monotonic() + patience
+    while (there := list(filter(os.path.exists, paths))) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return there
+
+
+def _path(repo: Repo) -> str:
+    return os.path.join(repo.private_dir, "intent.json")

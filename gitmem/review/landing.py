@@ -1,0 +1,97 @@
+"""Writing an approval into Git: the reviewer's edit, the merge commit and the record."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitmem.git.commits import Person, compose
+from gitmem.git.trees import Change
+from gitmem.records import Proposal
+from gitmem.review.assess import merge_now, name_of
+from gitmem.review.branches import Branch, register
+from gitmem.review.commits import change_id, fit_to_merge, squashed, with_edit
+from gitmem.review.decide import about
+from gitmem.review.shown import mark_shown
+from gitmem.review.store import Store
+from gitmem.review.transaction import Transaction, as_author
+from gitmem.text.secrets import mask
+
+
+class Approval(NamedTuple):
+    """A proposal that has passed, with the changes to approved memory that are to be made."""
+
+    branch: Branch
+    proposal: Proposal
+    changes: Sequence[Change]
+    edited: bool
+    waivers: Sequence[tuple[str, str]]
+
+
+class Landing:
+    def __init__(
+        self,
+        store: Store,
+        transaction: Transaction,
+        approval: Approval,
+        by: Person,
+        reject_rest: str | None = None,
+    ) -> None:
+        self._store = store
+        self._transaction = transaction
+        self._approval = approval
+        self._by = by
+        self._reject_rest = reject_rest
+        self._before = store.approved
+        self._as_proposed = self._final = approval.branch
+        self._prepare()
+
+    def merge(self, approved_by: str) -> Proposal:
+        store, (branch, proposal, changes, _, waivers) = self._store, self._approval
+        origin = [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
+        trailers = [
+            ("Proposal", branch.id),
+            ("Agent", branch.agent),
+            ("Approved-by", approved_by),
+            *origin,
+            *waivers,
+        ]
+        message = compose(proposal.message or f"Merge {branch.id}", trailers)
+        commit = self._transaction.land(changes, message, as_author(branch.agent), self._by, merged=self._final.tip)
+        details = [
+            ("Approved-by", approved_by),
+            *origin,
+            ("Merge", commit),
+            ("Change", change_id(store.repo, changes)),
+        ]
+        self._record("merged", f"Merge {branch.id}", [*about(branch), *details], commit)
+        self._transaction.move_proposal(branch.id, branch.tip, None)
+        return proposal._replace(state="merged", commit=commit, approved_by=name_of(approved_by))
+
+    def record_approval(self) -> Proposal:
+        store, (branch, proposal, *_), final = self._store, self._approval, self._final
+        if final.tip != branch.tip:
+            self._transaction.move_proposal(branch.id, branch.tip, final.tip)
+            register(store, final)
+            mark_shown(store, branch.id, final.tip)
+        details = [*about(final), ("Change", change_id(store.repo, self._approval.changes))]
+        self._record("approved", f"Approve {branch.id}", details, final.tip)
+        return proposal._replace(state="approved", tip=final.tip, approved_by=self._by.name)
+
+    def _prepare(self) -> None:
+        store, (branch, proposal, changes, edited, _) = self._store, self._approval
+        if not fit_to_merge(store, branch):
+            # The agent's own version is kept beside the reviewer's, unless that is where the secret is.
+            as_proposed = merge_now(store, branch.base, branch.changes).changes
+            own = squashed(store, branch, as_proposed if edited else changes, proposal.message)
+            clean = not edited or fit_to_merge(store, own)
+            self._as_proposed = self._final = own if clean else squashed(store, branch, changes, proposal.message)
+        if edited:
+            self._final = with_edit(store, self._final, changes, self._by)
+
+    def _record(self, decision: str, subject: str, trailers: Sequence[tuple[str, str | None]], result: str) -> None:
+        waivers, own = self._approval.waivers, self._as_proposed
+        trailers = [*trailers, *waivers]
+        if any(value.startswith("rejected-before:") for _, value in waivers):
+            trailers.append(("Lifts", f"{self._before} {result}"))
+        if self._reject_rest is not None:
+            trailers.append(("Refuses", f"{own.base} {own.tip} {result}"))
+        self._transaction.record(decision, subject, self._by, trailers, self._reject_rest or "")

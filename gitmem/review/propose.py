@@ -1,0 +1,146 @@
+"""Turning a write into a proposal. The rules run first, so that a secret never becomes a Git object."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from unicodedata import normalize
+
+from gitmem.errors import BadInput, GitmemError
+from gitmem.git.commits import compose
+from gitmem.git.trees import Change
+from gitmem.records import Finding, Origin, Proposal, Write
+from gitmem.review import joining
+from gitmem.review.assess import (
+    Assessment,
+    assess,
+    blocks,
+    describe,
+    merge_now,
+    remember,
+    waive,
+    waiver_trailers,
+    waivers,
+    with_decisions,
+)
+from gitmem.review.branches import Branch, keep_listing_current, register
+from gitmem.review.commits import catch_up
+from gitmem.review.draft import Draft
+from gitmem.review.store import Store
+from gitmem.review.transaction import Transaction, as_author
+from gitmem.review.writes import agent_name, checked_writes
+from gitmem.rules import secret
+from gitmem.rules.engine import finding
+from gitmem.text.secrets import mask
+
+_SLUG_WIDTH = 32
+
+
+def propose(
+    store: Store,
+    writes: Sequence[Write],
+    origin: Origin,
+    base: str | None = None,
+    allow: Sequence[str] = (),
+    reason: str = "",
+) -> Proposal | None:
+    """None if the writes change nothing."""
+    waived = waivers(allow, reason)
+    agent_name(origin.agent)
+    writes = checked_writes(store, writes)
+    for write in writes:
+        if write.content == b"" and (write.append or store.policy.tier(write.path) != "state"):
+            raise BadInput(f"there is no text for {write.path}", "give its text, or delete the file with --delete")
+    seen = store.repo.resolve(base) if base else store.approved
+    filed = file_proposal(store, Draft(store, writes, origin, seen), waived)
+    return filed and merge_by_policy(store, [filed])[0]
+
+
+def file_proposal(store: Store, draft: Draft, waived: Mapping[str, str]) -> Proposal | None:
+    keep_listing_current(store)
+    agent = draft.origin.agent
+    joined = joining.join(store, draft)
+    if joined:
+        branch, assessment = joined
+    else:
+        branch, changes = None, draft.on_start()
+        assessment = assess(store, merge_now(store, draft.start, changes), agent)
+        if not assessment.changes and not assessment.conflicts:
+            return None
+    findings = [*assessment.verdict.findings, *_secrets_in_words(store, draft)]
+    if any(one.rule == "secret" for one in blocks(waive(findings, waived))):
+        from gitmem.review.held import hold
+
+        return hold(store, draft.writes, draft.origin, findings, draft.start)
+    with Transaction(store) as transaction:
+        old_tip = branch.tip if branch else None
+        branch = _extend(store, branch, assessment, draft) if branch else _start(store, changes, draft)
+        if branch.tip != old_tip:
+            transaction.move_proposal(branch.id, old_tip, branch.tip)
+        register(store, branch)
+        proposal = remember(store, describe(store, branch, assessment, history=False), assessment)
+        if trailers := waiver_trailers(findings, waived):
+            about = [("Proposal", branch.id), ("Agent", agent), ("Tip", branch.tip)]
+            transaction.record("waived", f"Waive rules for {branch.id}", store.repo.user, [*about, *trailers])
+        return with_decisions(store, [proposal])[0]._replace(joined=joined is not None)
+
+
+def merge_by_policy(
+    store: Store, proposals: Sequence[Proposal], captured: Mapping[str, str] | None = None
+) -> list[Proposal]:
+    """Merge those that need no reviewer. One that cannot be merged now stays open, and says why."""
+    due = [one for one in proposals if one.review == "policy" and one.state == "ready" and one.tip]
+    if not due:
+        return list(proposals)
+    from gitmem.review.approve import merge_due
+
+    try:
+        outcomes = {one.id: one for one in merge_due(store, {one.id: one.tip or "" for one in due}, captured)}
+    except GitmemError as error:
+        outcomes = {one.id: one._replace(problem=error.message, hint=error.hint) for one in due}
+    return [outcomes.get(one.id, one) for one in proposals]
+
+
+def _start(store: Store, changes: Sequence[Change], draft: Draft) -> Branch:
+    proposal = f"{draft.origin.agent}/{_slug(store, changes)}-{os.urandom(3).hex()}"
+    tree = store.repo.trees.apply(store.repo.tree_of(draft.start), changes)
+    tip = _commit(store, proposal, tree, draft.start, draft, changes)
+    return Branch(proposal, tip, draft.start, [store.repo.commit(tip)], changes, on_approved=True)
+
+
+def _extend(store: Store, branch: Branch, assessment: Assessment, draft: Draft) -> Branch:
+    repo = store.repo
+    if list(assessment.changes) == merge_now(store, branch.base, branch.changes).changes:
+        return branch
+    caught_up = catch_up(store, branch, as_author(branch.agent))
+    tree = repo.trees.apply(store.tree, assessment.changes)
+    tip = _commit(store, branch.id, tree, caught_up.tip, draft, repo.trees.diff(repo.tree_of(caught_up.tip), tree))
+    return caught_up._replace(tip=tip, commits=[*caught_up.commits, repo.commit(tip)], changes=assessment.changes)
+
+
+def _commit(store: Store, proposal: str, tree: str, parent: str, draft: Draft, changes: Sequence[Change]) -> str:
+    agent, message, session, source = draft.origin
+    trailers = [("Proposal", proposal), ("Agent", agent), ("Session", session), ("Source", source)]
+    text = compose(message.strip() or default_message(changes), trailers)
+    return store.repo.write_commit(tree, [parent], text, as_author(agent), as_author(agent))
+
+
+def default_message(changes: Sequence[Change]) -> str:
+    verbs = {"Add" if change.old is None else "Delete" if change.new is None else "Update" for change in changes}
+    paths = [change.path for change in changes]
+    listed = ", ".join(paths) if len(paths) <= 3 else f"{paths[0]} and {len(paths) - 1} more files"
+    return mask(f"{verbs.pop() if len(verbs) == 1 else 'Update'} {listed}")
+
+
+def _slug(store: Store, changes: Sequence[Change]) -> str:
+    main = min(changes, key=lambda change: (change.path in store.policy.indexes, change.new is None))
+    folder, _, name = mask(main.path).rpartition("/")
+    stem = name.rpartition(".")[0] or name
+    if folder and stem.upper() in ("SKILL", "INDEX", "README"):
+        stem = folder.rpartition("/")[2]
+    return re.sub(r"[\W_]+", "-", normalize("NFKC", stem).lower())[:_SLUG_WIDTH].strip("-") or "memory"
+
+
+def _secrets_in_words(store: Store, draft: Draft) -> list[Finding]:
+    words = "\n".join(filter(None, draft.origin))
+    problems = secret.in_text(words, draft.writes[0].path, "the proposal's message or source")
+    return [found for problem in problems if (found := finding(store.policy, "secret", problem))]

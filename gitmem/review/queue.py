@@ -1,0 +1,68 @@
+"""Reading the queue: every open proposal as it stands now."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from gitmem.catalog.decisions import CLOSING
+from gitmem.errors import GitError
+from gitmem.records import Proposal
+from gitmem.review.assess import assess, describe, epochs_now, merge_now, remember, stamp, with_decisions
+from gitmem.review.branches import Branch, load_branches, open_tips
+from gitmem.review.store import Store
+from gitmem.review.transaction import Transaction
+
+
+def open_proposals(store: Store, agent: str | None = None) -> list[Proposal]:
+    """Oldest first. One whose change is already approved closes itself."""
+    tips = {name: tip for name, tip in open_tips(store).items() if agent in (None, name.partition("/")[0])}
+    if not tips:
+        return []
+    epochs = epochs_now(store)
+    current = {
+        name: proposal
+        for name, (then, proposal) in store.catalog.pending.remembered().items()
+        if name in tips and then == stamp(store, proposal, epochs)
+    }
+    current |= _judge(store, {name: tip for name, tip in tips.items() if name not in current})
+    return with_decisions(store, [current[name] for name in tips if name in current])
+
+
+def closed_proposals(store: Store, agent: str | None, state: str | None, limit: int) -> list[Proposal]:
+    """The latest to be merged or rejected, oldest first."""
+    from gitmem.review.decide import closed_proposal
+
+    kinds = {"merged": ("merged", "closed"), "rejected": ("rejected",)}.get(state or "", CLOSING)
+    decisions = store.catalog.decisions.where(
+        f"""seq IN (SELECT seq FROM decisions one WHERE decision IN ({", ".join("?" * len(kinds))})
+            AND proposal IS NOT NULL AND coalesce(agent = ?, 1) AND NOT EXISTS (SELECT 1 FROM decisions
+              WHERE proposal = one.proposal AND seq > one.seq AND decision = 'reopened')
+            ORDER BY seq DESC LIMIT ?)""",
+        *(*kinds, agent, limit),
+    )
+    return [closed_proposal(store, decision) for decision in decisions]
+
+
+def _judge(store: Store, tips: Mapping[str, str]) -> dict[str, Proposal]:
+    judged, applied = {}, []
+    for done, branch in enumerate(load_branches(store, tips), 1):
+        assessment = assess(store, merge_now(store, branch.base, branch.changes), branch.agent)
+        proposal = describe(store, branch, assessment)
+        if assessment.changes or assessment.conflicts:
+            judged[branch.id] = remember(store, proposal, assessment)
+        else:
+            applied.append((branch, proposal))
+        if store.progress and len(tips) > 100:
+            store.progress("Checking proposals", done, len(tips))
+    if applied:
+        _close(store, applied)
+    return judged
+
+
+def _close(store: Store, applied: list[tuple[Branch, Proposal]]) -> None:
+    from gitmem.review.decide import close_as_applied
+
+    store.db.commit()
+    # Reading the queue works while another program holds a lock; the next reading closes them.
+    with suppress(GitError), Transaction(store) as transaction:
+        for branch, proposal in applied:
+            close_as_applied(store, transaction, branch, proposal)

@@ -1,0 +1,63 @@
+"""Which version of each proposal the reviewer last saw. Not a cache: losing it would approve unseen text."""
+
+import hashlib
+import os
+
+from gitmem.errors import Refused
+from gitmem.review.branches import Branch
+from gitmem.review.files import read_if_there, remove, write_whole
+from gitmem.review.store import Store, acting_agent
+from gitmem.text.entries import decode, encode
+from gitmem.text.secrets import mask
+
+_LINES_SHOWN = 20
+
+
+def mark_shown(store: Store, proposal: str, tip: str) -> None:
+    if store.writable and not acting_agent():
+        os.makedirs(os.path.dirname(_path(store, proposal)), exist_ok=True)
+        write_whole(_path(store, proposal), tip.encode(), sync=False)
+
+
+def last_shown(store: Store, proposal: str) -> str | None:
+    stored = read_if_there(_path(store, proposal))
+    return None if stored is None else decode(stored)
+
+
+def forget_shown(store: Store, proposal: str) -> None:
+    remove(_path(store, proposal))
+
+
+def require_unmoved(store: Store, branch: Branch, expect: str | None = None) -> None:
+    """Refuse to decide on a proposal that has changed since it was shown, or is not the expected commit."""
+    seen = expect or last_shown(store, branch.id)
+    if seen is None or (len(seen) >= 4 and branch.tip.startswith(seen.lower())):
+        return
+    news = "".join(f"\n{line}" for line in _news(store, branch, seen))
+    raise Refused(
+        f"{branch.id} has changed since {seen[:8] if expect else 'you read it'}{':' if news else ''}{news}",
+        f"read it again with `gitmem diff {branch.id}`",
+    )
+
+
+def _news(store: Store, branch: Branch, seen: str) -> list[str]:
+    """The lines that the proposal adds or removes now, and did not then, and the reverse."""
+    repo = store.repo
+    info = repo.objects.info(seen + "^{commit}")
+    if info is None:
+        return []
+    then = repo.merge_base(store.approved, info.oid)
+    paths = {change.path for change in (*branch.changes, *repo.trees.diff(repo.tree_of(then), repo.tree_of(info.oid)))}
+    lines = []
+    for path in sorted(paths):
+        old_base, old, base, new = (
+            dict.fromkeys(mask(decode(repo.trees.read(repo.tree_of(commit), path) or b"")).splitlines())
+            for commit in (then, info.oid, branch.base, branch.tip)
+        )
+        lines += [f"  {path}: - {line}" for line in old if line not in new and (line in base or line not in old_base)]
+        lines += [f"  {path}: + {line}" for line in new if line not in old and (line not in base or line in old_base)]
+    return lines[:_LINES_SHOWN] + [f"  and {len(lines) - _LINES_SHOWN} more lines"] * (len(lines) > _LINES_SHOWN)
+
+
+def _path(store: Store, proposal: str) -> str:
+    return os.path.join(store.repo.private_dir, "shown", hashlib.sha256(encode(proposal)).hexdigest()[:32])

@@ -1,0 +1,177 @@
+"""A workspace's repo, policy and catalog, and the frame in which every operation runs."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Concatenate, ParamSpec, TypeVar
+
+from gitmem.catalog.catalog import Catalog, open_database
+from gitmem.errors import GitmemError, NotFound, Refused
+from gitmem.git.refs import HEADS, RefMoved
+from gitmem.git.repo import Repo
+from gitmem.git.trees import Blob
+from gitmem.policy.model import POLICY_FILE, Policy
+from gitmem.policy.parse import parse_policy
+from gitmem.records import Progress
+from gitmem.review import journal
+from gitmem.review.files import read_if_there, write_whole
+from gitmem.review.mutex import exclusively
+
+P = ParamSpec("P")
+T = TypeVar("T")
+REVIEWS_BRANCH = "gitmem-reviews"
+BRANCH_KEY = "gitmem.branch"
+_ATTEMPTS = 3
+
+
+class Store:
+    """`approved` and `reviews` are the branches' tips for the running operation; "" where there is none."""
+
+    def __init__(self, repo: Repo, progress: Progress | None = None, branch: str | None = None) -> None:
+        self.repo = repo
+        self.progress = progress
+        self.branch = branch or approved_branch(repo)
+        self.approved = ""
+        self.reviews = ""
+        self.uncommitted = False
+        """A transaction has moved those tips in memory only."""
+        self.wrote = False
+        self.stand_in: Blob | None = None
+        """The policy for this operation, where the approved branch has none that can be read."""
+        self.writable = os.access(repo.common_dir, os.W_OK)
+        self.db = open_database(repo, on_disk=self.writable)
+        self._policy: tuple[str, Policy] | None = None
+        self._catalog: tuple[Policy, Catalog] | None = None
+        self._threads = threading.RLock()
+        self._running = False
+
+    def run(self, action: Callable[Concatenate["Store", P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run one operation alone, on the latest state, after finishing any that was interrupted."""
+        with self._threads:
+            if self._running:
+                return action(self, *args, **kwargs)
+            self._running, self.wrote = True, False
+            try:
+                if self.writable:
+                    os.makedirs(self.repo.scratch_dir, exist_ok=True)
+                with exclusively(self.repo.private_dir) if self.writable else nullcontext():
+                    return self._with_retries(lambda: action(self, *args, **kwargs))
+            except (OSError, sqlite3.DatabaseError) as error:
+                self.repo.close()
+                hint = "check free space and permissions; the next gitmem command finishes anything left undone"
+                raise GitmemError(f"cannot read or write the workspace: {error}", hint) from error
+            finally:
+                self._running = False
+
+    @property
+    def tree(self) -> str:
+        return self.repo.tree_of(self.approved)
+
+    @property
+    def policy_blob(self) -> Blob | None:
+        return self.stand_in or self.repo.trees.file(self.tree, POLICY_FILE)
+
+    @property
+    def policy(self) -> Policy:
+        blob = self.policy_blob
+        if blob is None:
+            message = f"{self.repo.root} is not a gitmem workspace: branch {self.branch} has no {POLICY_FILE}"
+            raise NotFound(message, "run `gitmem init` there")
+        if self._policy is None or self._policy[0] != blob.oid:
+            self._policy = blob.oid, parse_policy(self.repo.objects.read(blob.oid))
+        return self._policy[1]
+
+    @property
+    def catalog(self) -> Catalog:
+        """The catalog with its decisions current. Its facts are current after `indexed`."""
+        policy = self.policy
+        if self._catalog is None or self._catalog[0] is not policy:
+            self._catalog = policy, Catalog(self.db, self.repo, policy)
+        self._catalog[1].decisions.follow(self.reviews)
+        return self._catalog[1]
+
+    def indexed(self, commit: str | None = None) -> Catalog:
+        """The catalog with its facts at a commit, by default the approved one."""
+        catalog = self.catalog
+        catalog.facts.follow(self.repo.tree_of(self.approved if commit is None else commit), self.progress)
+        if self.approved:
+            catalog.recent.follow(self.approved)
+        if not self.uncommitted:
+            self.db.commit()
+        return catalog
+
+    def refresh(self) -> None:
+        self.approved, self.reviews = self._tip(self.branch), self._tip(REVIEWS_BRANCH)
+        self.uncommitted = False
+
+    def publish_pathspecs(self) -> None:
+        """Tell the hook launcher what memory is, for the day when it cannot start gitmem."""
+        path = os.path.join(self.repo.private_dir, "pathspecs")
+        pathspecs = "".join(f"{pathspec}\n" for pathspec in self.policy.pathspecs()).encode()
+        if self.writable and read_if_there(path) != pathspecs:
+            write_whole(path, pathspecs, sync=False)
+
+    def close(self) -> None:
+        with self._threads:
+            self.repo.close()
+            self.db.close()
+
+    def _tip(self, branch: str) -> str:
+        # A fresh clone, as in CI, may have the branch only as its remote's.
+        refs = self.repo.refs
+        return refs.get(HEADS + branch) or refs.get(f"refs/remotes/origin/{branch}") or ""
+
+    def _with_retries(self, action: Callable[[], T]) -> T:
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            try:
+                return self._attempt(action)
+            except (sqlite3.DatabaseError, RefMoved) as error:
+                if isinstance(error, sqlite3.DatabaseError):
+                    self.db.destroy()
+                if self.wrote or not attempts_left:
+                    raise
+        raise AssertionError
+
+    def _attempt(self, action: Callable[[], T]) -> T:
+        try:
+            if self.writable:
+                journal.recover(self.repo)
+            self.refresh()
+            result = action()
+            self.db.commit()
+            return result
+        except BaseException as error:
+            self.db.rollback()
+            if not isinstance(error, GitmemError):
+                self.repo.close()  # a pipe may be in mid-answer
+            raise
+        finally:
+            self.repo.objects.discard()
+            self.stand_in = self._catalog = None
+
+
+def approved_branch(repo: Repo) -> str:
+    """As local config has it, else the checked-out policy, else the remote's default or the current branch."""
+    if branch := repo.config.get(BRANCH_KEY):
+        return branch
+    policy = repo.trees.read(repo.tree_of(repo.refs.get("HEAD")), POLICY_FILE)
+    if policy is None and not repo.bare:
+        policy = read_if_there(os.path.join(repo.root, POLICY_FILE))
+    if policy is not None and (branch := parse_policy(policy).branch):
+        return branch
+    remote = repo.refs.branch_of("refs/remotes/origin/HEAD")
+    return remote.removeprefix("refs/remotes/origin/") if remote else repo.refs.branch_of() or "main"
+
+
+def acting_agent() -> str | None:
+    return os.environ.get("GITMEM_AGENT") or None
+
+
+def require_reviewer(action: str) -> None:
+    if agent := acting_agent():
+        raise Refused(
+            f"only a reviewer may {action}, and GITMEM_AGENT marks this process as the agent {agent}",
+            "leave it to the workspace's owner; agents write with `gitmem propose`",
+        )

@@ -1,0 +1,54 @@
+"""The memory files in the folder that differ from HEAD."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitmem.errors import Refused
+from gitmem.git.trees import FILE, SYMLINK, Blob, Change
+from gitmem.git.worktree import Difference, Worktree
+from gitmem.policy.model import Policy
+from gitmem.records import Skipped
+from gitmem.review.disk import Disk, OnDisk
+from gitmem.review.store import Store
+
+
+class Uncommitted(NamedTuple):
+    difference: Difference
+    found: OnDisk | None
+    stored: OnDisk | None
+    """The same file as Git would store it."""
+
+    def change(self, store: Store) -> Change:
+        new = self.stored and store.repo.trees.draft(self.stored.data, self.stored.mode)
+        return Change(self.difference.path, self.difference.head, new)
+
+
+def differences(store: Store, policy: Policy) -> list[Difference]:
+    if store.repo.bare:
+        return []
+    return [one for one in Worktree(store.repo).differences(policy.pathspecs()) if policy.is_memory(one.path)]
+
+
+def read_uncommitted(store: Store, changed: list[Difference]) -> Iterator[Uncommitted | Skipped]:
+    disk = Disk(Worktree(store.repo), store.repo.scratch_dir)
+    for difference in changed:
+        try:
+            found = disk.read(difference.path)
+        except Refused as refusal:
+            yield Skipped(difference.path, f"{refusal.message.removeprefix(difference.path).strip()}; {refusal.hint}")
+        except OSError as error:
+            yield Skipped(difference.path, f"cannot be read: {error.strerror}")
+        else:
+            yield Uncommitted(difference, found, found and _as_stored(store, found, difference.head))
+
+
+def _as_stored(store: Store, found: OnDisk, head: Blob | None) -> OnDisk:
+    """Undo what Git's own settings did to the file on its way into the folder."""
+    config = store.repo.config
+    mode, data = found
+    if mode != SYMLINK and config.get("core.filemode") == "false":
+        mode = head.mode if head and head.is_regular else FILE
+    converts = config.get("core.autocrlf", "").lower() == "true" and head and b"\0" not in data
+    if converts and b"\r\n" in data and b"\r\n" not in (store.repo.trees.content(head) or b""):
+        data = data.replace(b"\r\n", b"\n")
+    return OnDisk(mode, data)

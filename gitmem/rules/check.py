@@ -1,0 +1,78 @@
+"""What a rule is given: one change, and the catalog as it would be afterwards."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitmem.catalog.catalog import Catalog
+from gitmem.catalog.facts import Shift
+from gitmem.git.repo import Repo
+from gitmem.git.trees import Change
+from gitmem.policy.model import Policy
+from gitmem.records import Severity
+from gitmem.text.entries import decode
+
+if TYPE_CHECKING:
+    from gitmem.text.summary import Summary
+
+
+class Problem(NamedTuple):
+    """A finding, before the engine adds the rule's name and the policy's severity."""
+
+    severity: Severity
+    path: str
+    line: int | None
+    message: str
+    hint: str
+
+
+class File:
+    """A changed memory file. A side that is absent has no data, and "" as its text."""
+
+    def __init__(self, change: Change, tier: str, old_data: bytes | None, new_data: bytes | None) -> None:
+        self.path = change.path
+        self.change = change
+        self.tier = tier
+        self.old_data = old_data
+        self.new_data = new_data
+        self.old = decode(old_data or b"")
+        self.new = decode(new_data or b"")
+
+    @property
+    def is_new(self) -> bool:
+        return self.change.old is None
+
+
+class Check:
+    """`shifts` is None when all memory is checked as it stands, where every file counts as new."""
+
+    def __init__(
+        self,
+        repo: Repo,
+        policy: Policy,
+        catalog: Catalog,
+        files: Sequence[File],
+        shifts: Mapping[str, Shift] | None,
+        others: Sequence[Change] = (),
+        agent: str | None = None,
+    ) -> None:
+        self.repo = repo
+        self.policy = policy
+        self.catalog = catalog
+        self.files = files
+        self.written = [file for file in files if file.new_data is not None]
+        self.shifts = shifts
+        self.others = others
+        """The changes outside memory."""
+        self.agent = agent
+
+    @cached_property
+    def summary(self) -> "Summary":
+        from gitmem.text.summary import FileTexts, summarize
+
+        return summarize(
+            [
+                FileTexts(file.path, None if file.is_new else file.old, file.new if file.change.new else None)
+                for file in self.files
+            ]
+        )

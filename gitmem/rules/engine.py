@@ -1,0 +1,90 @@
+"""Runs every rule on a change. Hooks, proposals, approvals and audits all come through here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from gitmem.catalog.catalog import Catalog
+from gitmem.git.repo import Repo
+from gitmem.git.trees import SUBMODULE, Change
+from gitmem.policy.model import MAX_FILE_BYTES, RULES, Policy
+from gitmem.records import Finding, Progress
+from gitmem.rules.check import Check, File, Problem
+from gitmem.rules.one_home import new_facts
+from gitmem.rules.size import past_cap
+from gitmem.text.hidden import visible
+from gitmem.text.secrets import mask
+
+_CHECKS = {rule: import_module(f"gitmem.rules.{rule.replace('-', '_')}").check for rule in RULES}
+_SEVERITIES = ("block", "flag", "note")
+_PER_RULE_AND_FILE = 20
+_BATCH = 500
+
+
+class Verdict(NamedTuple):
+    findings: list[Finding]
+    check: Check
+
+    @property
+    def new_facts(self) -> Mapping[int, str]:
+        return new_facts(self.check)
+
+
+def judge(repo: Repo, policy: Policy, catalog: Catalog, changes: Sequence[Change], agent: str | None = None) -> Verdict:
+    """What these changes introduce. The catalog stands at the tree before them."""
+    memory = [change for change in changes if policy.is_memory(change.path)]
+    others = [change for change in changes if not policy.is_memory(change.path)]
+    files, findings = _read(repo, policy, memory)
+    with catalog.facts.trial([file.change for file in files]) as shifts:
+        check = Check(repo, policy, catalog, files, shifts, others, agent)
+        return Verdict(in_order([*findings, *_run(check)]), check)
+
+
+def judge_all(repo: Repo, policy: Policy, catalog: Catalog, progress: Progress | None = None) -> list[Finding]:
+    """The findings on every file in the catalog, old mess included."""
+    changes = [Change(listed.path, None, listed.blob) for listed in catalog.facts.files()]
+    findings = []
+    for start in range(0, len(changes), _BATCH):
+        files, too_large = _read(repo, policy, changes[start : start + _BATCH])
+        findings += [*too_large, *_run(Check(repo, policy, catalog, files, None))]
+        if progress and len(changes) > _BATCH:
+            progress("Checking", min(start + _BATCH, len(changes)), len(changes))
+    return in_order(findings)
+
+
+def finding(policy: Policy, rule: str, problem: Problem) -> Finding | None:
+    """The problem as the policy weighs it, in text that is safe to show; None if the policy exempts it."""
+    setting = policy.rules[rule]
+    if setting.severity == "off" or problem.path in setting.exempt:
+        return None
+    severity = problem.severity if problem.severity == "note" else setting.severity or problem.severity
+    message, hint = mask(visible(problem.message)), mask(visible(problem.hint))
+    return Finding(rule, severity, problem.path, problem.line, message, hint)
+
+
+def in_order(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda found: (_SEVERITIES.index(found.severity), found.path, found.line or 0))
+
+
+def _run(check: Check) -> Iterator[Finding]:
+    for rule, run in _CHECKS.items():
+        counts: dict[tuple[str, str], int] = {}
+        for problem in run(check):
+            kind = problem.path, problem.severity
+            counts[kind] = counts.get(kind, 0) + 1
+            if counts[kind] <= _PER_RULE_AND_FILE and (found := finding(check.policy, rule, problem)):
+                yield found
+
+
+def _read(repo: Repo, policy: Policy, changes: Sequence[Change]) -> tuple[list[File], list[Finding]]:
+    oids = [change.new.oid for change in changes if change.new and change.new.mode != SUBMODULE]
+    contents = dict(zip(oids, repo.objects.read_each(oids, MAX_FILE_BYTES), strict=True))
+    files, findings = [], []
+    for change in changes:
+        data = contents.get(change.new.oid, b"") if change.new else None
+        if change.new and data is None:
+            # No setting lifts the cap: a file past it cannot be checked at all.
+            findings += [Finding("size", *problem) for problem in past_cap(repo, change)]
+        else:
+            files.append(File(change, policy.tier(change.path), repo.trees.content(change.old), data))
+    return files, findings

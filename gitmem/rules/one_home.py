@@ -1,0 +1,119 @@
+"""A fact lives in one file, so that a correction reaches every reader of it.
+
+Blocks a second file for one fact: a name that differs from a neighbour's only in case, separators or
+Unicode form; the same `name` in front matter; a body that is a copy or near copy. Also blocks a statement of
+about five words or more that already stands in another identity or knowledge file, whatever its case,
+emphasis, bullet or punctuation.
+
+Flags the same statement with another number, date or amount, and a fact that an older proposal files
+elsewhere. Logs, state, archives, templates, headings, date stamps, code, index lines and text that only
+moved are exempt.
+"""
+
+from collections.abc import Iterator
+
+from gitmem.catalog.marks import NO_FACTS, Profile, declared_mark, name_mark, profile
+from gitmem.records import Severity
+from gitmem.rules.check import Check, File, Problem
+from gitmem.text.statements import Statement, excerpt, resemblance
+
+_NEAR_COPY = 0.75
+_FORM_FILES = 3  # a sentence that this many files fill in with their own values is a form, not a fact
+_LISTED = 3
+
+
+def check(check: Check) -> Iterator[Problem]:
+    moved = set().union(*(shift.lost for shift in (check.shifts or {}).values()))
+    for file in check.written:
+        if file.tier == "archive":
+            continue
+        shift = check.shifts[file.path] if check.shifts is not None else None
+        if shift and not shift.gained - moved:
+            continue
+        shared = check.catalog.facts.shared(file.path)
+        if shared := shared & shift.gained - moved if shift else shared:
+            homes = _Homes(check, file, shared)
+            found = shift.profile if shift else _profile(check, file)
+            whole = next(_second_file(homes, file, found), None)
+            yield from [whole] if whole else _repeats(homes, file, found)
+
+
+def new_facts(check: Check) -> dict[int, str]:
+    """The marks that two pending proposals must not both bring, each with its path."""
+    marks: dict[int, str] = {}
+    for path, shift in (check.shifts or {}).items():
+        found = shift.profile
+        names = [name_mark(path), found.body or 0, declared_mark(found.declared)]
+        marks |= dict.fromkeys(shift.gained & {*names, *(one.key for one in found.statements)}, path)
+    return marks
+
+
+def clash(path: str, proposal: str, other_path: str) -> Problem:
+    message = f"the pending proposal {proposal} files the same fact in {other_path}"
+    return Problem("flag", path, None, message, "approve one of the two and reject the other")
+
+
+class _Homes:
+    """Finds the file that had a mark before this one did."""
+
+    def __init__(self, check: Check, file: File, shared: set[int]) -> None:
+        self.check = check
+        self.shared = shared
+        self._path = file.path
+
+    def of(self, mark: int | None) -> list[str]:
+        if mark is None or mark not in self.shared:
+            return []
+        holders = self.check.catalog.facts.holders(mark)
+        position = holders.index(self._path) if self._path in holders else len(holders)
+        # Of two files that bring a mark at once, the first is its home.
+        earlier = holders[:position] + [path for path in holders[position + 1 :] if self._had(path, mark)]
+        return [path for path in earlier if self.check.policy.tier(path) != "archive"]
+
+    def _had(self, path: str, mark: int) -> bool:
+        shifts = self.check.shifts
+        return shifts is not None and (path not in shifts or mark not in shifts[path].gained)
+
+
+def _profile(check: Check, file: File) -> Profile:
+    return profile(file.new, file.path) if check.policy.holds_facts(file.path, file.tier) else NO_FACTS
+
+
+def _second_file(homes: _Homes, file: File, found: Profile) -> Iterator[Problem]:
+    def problem(message: str, home: str) -> Problem:
+        return Problem("block", file.path, None, f"{message} {home}", f"edit {home}; a fact has one home")
+
+    for home in homes.of(name_mark(file.path)):
+        yield problem("has the same name, but for case or separators, as", home)
+    for home in homes.of(declared_mark(found.declared)):
+        yield problem(f"declares the name {excerpt(found.declared)}, as does", home)
+    for home in homes.of(found.body):
+        yield problem("is a copy of", home)
+    # An edit to one of two files that were already alike introduces nothing.
+    for mark in found.near_copy_marks() if not file.old.strip() else ():
+        for home in homes.of(mark):
+            if resemblance(found.sketch, homes.check.catalog.facts.sketch(home)) >= _NEAR_COPY:
+                yield problem("is a near copy of", home)
+
+
+def _repeats(homes: _Homes, file: File, found: Profile) -> Iterator[Problem]:
+    same: dict[str, dict[int, Statement]] = {}
+    differing: dict[str, dict[int, Statement]] = {}
+    for statement in found.statements:
+        if holders := homes.of(statement.key):
+            same.setdefault(holders[0], {}).setdefault(statement.line, statement)
+        elif 0 < len(holders := homes.of(statement.shape)) < _FORM_FILES:
+            differing.setdefault(holders[0], {}).setdefault(statement.line, statement)
+    for home, lines in same.items():
+        hint = f"leave it in {home} and link to that; to move it, remove it there in the same change"
+        yield from _report("block", file, list(lines.values()), f"already stands in {home}", hint)
+    for home, lines in differing.items():
+        message = f"stands in {home} with another number, date or amount"
+        yield from _report("flag", file, list(lines.values()), message, f"if the value changed, correct it in {home}")
+
+
+def _report(severity: Severity, file: File, found: list[Statement], message: str, hint: str) -> Iterator[Problem]:
+    """One finding a statement, or one for all where there are many."""
+    more = f", as do {len(found) - 1} more statements here" if len(found) > _LISTED else ""
+    for statement in found[:1] if more else found:
+        yield Problem(severity, file.path, statement.line, f"{excerpt(statement.text)} {message}{more}", hint)

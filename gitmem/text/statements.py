@@ -1,0 +1,125 @@
+"""Statements: the sentences that count as facts, reduced to numbers that are equal when they are."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+from unicodedata import normalize
+from zlib import crc32
+
+from gitmem.text.entries import Entry, encode
+
+MIN_WORDS = 5
+_MIN_SENTENCE_WORDS = 8  # a shorter sentence out of a paragraph is usually a stock phrase
+_SKETCH_SIZE = 32
+_PROSE_KINDS = frozenset({"item", "paragraph", "row", "block"})
+
+# Signs that carry meaning (`C++`, `$5`, `<`) stay; all other punctuation only separates words.
+_PUNCTUATION = b"!\"&'()*,-./:;?@[\\]^_`{|}~"
+_PLAIN = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_SYMBOLS = (
+    "[\xa1\xab\xb7\xbb\xbf\u060c\u0964\u2000-\u206f\u2190-\u21ff\u2500-\u27bf"
+    "\u3000-\u3004\u3008-\u303f\u30fb\ufe0f\ufeff\U0001f300-\U0001faff]"
+)
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+_DATE_WORDS = frozenset(
+    b"january february march april june july august september october november december "
+    b"jan feb mar apr jun jul aug sep sept oct nov dec "
+    b"monday tuesday wednesday thursday friday saturday sunday".split()
+)
+_VALUE_STARTS = frozenset(b"0123456789$")
+_NOT_A_FACT = (
+    r"[\W_]{0,8}(?:(?:last\W)?(?:updated?|modified|reviewed|verified|checked|synced|edited)|created|generated|"
+    r"date|version|as of|最[后後近終]更新|更新(?:时间|日期|日|于)|创建(?:时间|日期))"
+    r"[\W_]{1,6}(?:\w{1,12}\W{1,3}){0,2}\d"
+    r"|[\W_]{0,4}\[\[|[*_]{0,2}\[[^\]]{1,200}\]\((?!\w{1,20}:)"  # index lines
+    r"|[^.]{1,80}[:：][*_]{0,2}$"  # lead-ins, which are headings in all but form
+    r"|<"
+)
+_REFERENCE = r"`[^`]{1,300}+`|\[\[[^\[\]]{1,300}+\]\]|\[[^\[\]]{0,300}+\]\([^()]{1,500}+\)|(?<!\S)[^\s/]{0,200}+/\S*"
+_SENTENCE_END = r"(?<=[^\W\d][^\W\d][.!?]) |(?<=\d[.!?]) (?=[A-Z])|(?<=[。！？])"
+
+_pattern = cache(re.compile)
+
+
+class Statement(NamedTuple):
+    key: int
+    shape: int
+    """Equal for statements that differ only in numbers, dates and amounts."""
+    line: int
+    text: str
+
+
+def words(text: str) -> list[bytes]:
+    """Words without case, emphasis or punctuation. In scripts with no spaces, each character is one."""
+    if text.isascii():
+        return text.lower().encode().translate(_PLAIN).split()
+    folded = _pattern(_SYMBOLS).sub(" ", normalize("NFKC", text).casefold())
+    return encode(" ".join(_pattern(f"({_UNSPACED})").split(folded))).translate(_PLAIN).split()
+
+
+def fingerprint(parts: Sequence[bytes]) -> int:
+    # Unlike that of a string, the hash of a tuple of integers is the same in every process.
+    return hash(tuple(map(crc32, parts)))
+
+
+def is_statement(text: str, parts: Sequence[bytes], least: int = MIN_WORDS) -> bool:
+    """Whether there are enough words, not counting code, links and paths. Two CJK characters make a word."""
+    if len(parts) < least:
+        return False
+    if "`" in text or "/" in text or "[" in text:
+        text = _pattern(_REFERENCE).sub(" ", text)
+        parts = words(text)
+    count = len(parts) - (0 if text.isascii() else len(_pattern(_UNSPACED).findall(text)) / 2)
+    return count >= least and (count >= 3 * least or sum(part.isdigit() for part in parts) * 2 < count)
+
+
+def statements(entries: Sequence[Entry]) -> Iterator[Statement]:
+    """Each entry that states something, and each long sentence of one that states several things."""
+    not_a_fact = _pattern(_NOT_A_FACT, re.IGNORECASE).match
+    for position, entry in enumerate(entries):
+        text = entry.key
+        if entry.kind not in _PROSE_KINDS or (entry.kind == "row" and _is_header(entries, position)):
+            continue
+        text = text.lstrip("> ")
+        parts = words(text)
+        if not is_statement(text, parts) or not_a_fact(text):
+            continue
+        yield _statement(parts, entry.line, text)
+        if len(parts) > _MIN_SENTENCE_WORDS and (". " in text or not text.isascii()):
+            for sentence in _pattern(_SENTENCE_END).split(text):
+                some = words(sentence)
+                if len(some) < len(parts) and is_statement(sentence, some, _MIN_SENTENCE_WORDS):
+                    yield _statement(some, entry.line, sentence)
+
+
+def sketch(parts: Sequence[bytes]) -> list[int]:
+    """The smallest hashes of a text's three-word runs: a fair sample for `resemblance`."""
+    codes = list(map(crc32, parts))
+    return sorted(set(map(hash, zip(codes, codes[1:], codes[2:], strict=False))))[:_SKETCH_SIZE]
+
+
+def resemblance(one: Sequence[int], other: Sequence[int]) -> float:
+    """The share of three-word runs that two sketched texts have in common."""
+    sample = sorted({*one, *other})[:_SKETCH_SIZE]
+    return len(set(one).intersection(other, sample)) / len(sample) if sample else 0.0
+
+
+def excerpt(text: str, width: int = 80) -> str:
+    """Text for a message. Secrets are masked before the cut, which would leave half of one unrecognised."""
+    from gitmem.text.secrets import mask
+
+    line = " ".join(mask(text).split())
+    return f'"{line}"' if len(line) <= width else f'"{line[: width - 1]}…"'
+
+
+def _statement(parts: list[bytes], line: int, text: str) -> Statement:
+    fixed = [part for part in parts if part[0] not in _VALUE_STARTS and part not in _DATE_WORDS]
+    key = fingerprint(parts)
+    has_values = MIN_WORDS - 1 <= len(fixed) < len(parts)
+    return Statement(key, fingerprint([b"#", *fixed]) if has_values else key, line, text)
+
+
+def _is_header(entries: Sequence[Entry], position: int) -> bool:
+    following = entries[position + 1] if position + 1 < len(entries) else None
+    return following is not None and following.kind == "rule" and "|" in following.raw
