@@ -121,10 +121,8 @@ def _load(store: Store, proposal: str, tip: str, unmerged: set[str]) -> Branch:
     repo = store.repo
     commits, below = _own_commits(store, proposal, tip, unmerged)
     unapproved = [oid for oid in below if oid in unmerged]
-    if unapproved or len(below) == 1:
-        base = (unapproved or below)[0]
-    else:
-        base = repo.merge_base(store.approved, tip) or ""
+    evident = unapproved or (below if len(below) == 1 else [])
+    base = evident[0] if evident else repo.merge_base(store.approved, tip) or ""
     known = store.catalog.pending.changes(proposal, base, tip)
     changes = repo.trees.diff(repo.tree_of(base), repo.tree_of(tip)) if known is None else known
     branch = Branch(proposal, tip, base, commits, changes, bool(base) and not unapproved)

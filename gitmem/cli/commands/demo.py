@@ -21,9 +21,11 @@ _MEMORY = {
     ),
     "hours.md": "# Hours\n\n- The shop opens at 7:00 and closes at 18:00.\n",
 }
-_RETOLD = "# Refunds\n\n"
+_RETOLD = (
+    "# Refunds\n\n"
     "- Orders can be refunded within 30 days of purchase.\n"
     "- Refunds above $500 need the manager's approval.\n"
+)
 
 
 @click.command("demo")
@@ -43,9 +45,7 @@ def command(folder: str | None) -> None:
     _review(stage)
     _hooks(stage)
     stage.say("Git has the whole story: who wrote each change, and who approved it.")
-    stage.run(
-        "git", "log", "--first-parent", "--format=%h %an: %s %(trailers:key=Approved-by,separator=%x20)"
-    )
+    stage.run("git", "log", "--first-parent", "--format=%h %an: %s %(trailers:key=Approved-by,separator=%x20)")
     stage.write("hours.md", stage.read("hours.md") + "- The shop is closed on public holidays.\n")
     stage.run("gitmem", "capture", "--agent", "scout", "-m", "Holiday closing", quiet=True)
     stage.say(f"One more proposal waits for you. Try: gitmem -C {shlex.quote(str(root))} review")
@@ -69,9 +69,7 @@ def _review(stage: "_Stage") -> None:
     stage.write("allergens.md", "# Allergens\n\n- The almond croissant is the only pastry with nuts.\n")
     stage.write("refunds.md", _RETOLD)
     stage.run("gitmem", "capture", "--agent", "scout")
-    stage.say(
-        "The log went straight in. The rest waits, and the diff opens with what the tidying really did."
-    )
+    stage.say("The log went straight in. The rest waits, and the diff opens with what the tidying really did.")
     stage.run("gitmem", "diff", "refunds")
     stage.run("gitmem", "reject", "refunds", "--reason", "The limit is $50, and the cake rule stays")
     stage.run("gitmem", "approve", "allergens")
@@ -121,6 +119,4 @@ class _Stage:
             stderr=subprocess.STDOUT,
         )
         if result.returncode != status:
-            raise GitmemError(
-                f"`{shlex.join(words)}` ended with status {result.returncode}", "see its output above"
-            )
+            raise GitmemError(f"`{shlex.join(words)}` ended with status {result.returncode}", "see its output above")
