@@ -1,18 +1,12 @@
 """The parts of the catalog, under one policy."""
 
-import os
-
 from gitmem.catalog import decisions, facts, pending, recent, refusals
 from gitmem.catalog.database import Database
 from gitmem.git.repo import Repo
 from gitmem.policy.model import Policy
 
-_REVISION = 1
-
-
-def open_database(repo: Repo, *, on_disk: bool) -> Database:
-    schema = facts.SCHEMA + recent.SCHEMA + decisions.SCHEMA + refusals.SCHEMA + pending.SCHEMA
-    return Database(os.path.join(repo.private_dir, "catalog.sqlite") if on_disk else ":memory:", schema, _REVISION)
+SCHEMA = facts.SCHEMA + recent.SCHEMA + decisions.SCHEMA + refusals.SCHEMA + pending.SCHEMA
+REVISION = 1
 
 
 class Catalog:

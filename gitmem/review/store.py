@@ -7,7 +7,8 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Concatenate, ParamSpec, TypeVar
 
-from gitmem.catalog.catalog import Catalog, open_database
+from gitmem.catalog.catalog import REVISION, SCHEMA, Catalog
+from gitmem.catalog.database import Database
 from gitmem.errors import GitmemError, NotFound, Refused
 from gitmem.git.refs import HEADS, RefMoved
 from gitmem.git.repo import Repo
@@ -16,7 +17,7 @@ from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.policy.parse import parse_policy
 from gitmem.records import Progress
 from gitmem.review import journal
-from gitmem.review.files import read_if_there, write_whole
+from gitmem.review.files import read_if_there, remove, write_whole
 from gitmem.review.mutex import exclusively
 
 P = ParamSpec("P")
@@ -41,7 +42,8 @@ class Store:
         self.stand_in: Blob | None = None
         """The policy for this operation, where the approved branch has none that can be read."""
         self.writable = os.access(repo.common_dir, os.W_OK)
-        self.db = open_database(repo, on_disk=self.writable)
+        self._caches: dict[str, Database] = {}
+        self.db = self.cache("catalog", SCHEMA, REVISION)
         self._policy: tuple[str, Policy] | None = None
         self._catalog: tuple[Policy, Catalog] | None = None
         self._threads = threading.RLock()
@@ -102,6 +104,21 @@ class Store:
             self.db.commit()
         return catalog
 
+    def cache(self, name: str, schema: str, revision: int) -> Database:
+        """A disposable database that is committed, rolled back and rebuilt with the operations that use it."""
+        if name not in self._caches:
+            path = os.path.join(self.repo.private_dir, f"{name}.sqlite") if self.writable else ":memory:"
+            self._caches[name] = Database(path, schema, revision)
+        return self._caches[name]
+
+    def destroy_caches(self) -> None:
+        """Every cache on disk, whether or not this process has it open."""
+        for cache in self._caches.values():
+            cache.destroy()
+        for name in os.listdir(self.repo.private_dir) if self.writable else ():
+            if ".sqlite" in name:
+                remove(os.path.join(self.repo.private_dir, name))
+
     def refresh(self) -> None:
         self.approved, self.reviews = self._tip(self.branch), self._tip(REVIEWS_BRANCH)
         self.uncommitted = False
@@ -116,7 +133,8 @@ class Store:
     def close(self) -> None:
         with self._threads:
             self.repo.close()
-            self.db.close()
+            for cache in self._caches.values():
+                cache.close()
 
     def _tip(self, branch: str) -> str:
         # A fresh clone, as in CI, may have the branch only as its remote's.
@@ -129,7 +147,7 @@ class Store:
                 return self._attempt(action)
             except (sqlite3.DatabaseError, RefMoved) as error:
                 if isinstance(error, sqlite3.DatabaseError):
-                    self.db.destroy()
+                    self.destroy_caches()
                 if self.wrote or not attempts_left:
                     raise
         raise AssertionError
@@ -140,10 +158,12 @@ class Store:
                 journal.recover(self.repo)
             self.refresh()
             result = action()
-            self.db.commit()
+            for cache in self._caches.values():
+                cache.commit()
             return result
         except BaseException as error:
-            self.db.rollback()
+            for cache in self._caches.values():
+                cache.rollback()
             if not isinstance(error, GitmemError):
                 self.repo.close()  # a pipe may be in mid-answer
             raise
