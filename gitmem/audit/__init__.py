@@ -1,0 +1,1 @@
+"""History and undo: who changed what, and how to take it back."""

@@ -1,0 +1,43 @@
+"""Walking a branch's own line of commits, many at a time."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitmem.git.repo import Repo
+from gitmem.git.trees import Blob, Change
+
+
+class Link(NamedTuple):
+    oid: str
+    time: int
+    parent: str
+    """The first parent; "" for a root, or at the edge of a shallow clone."""
+
+
+def first_parents(repo: Repo, tip: str, known: str = "") -> list[Link]:
+    """The first-parent line from `tip` down to what `known` reaches, oldest first."""
+    repo.objects.flush()
+    stop = [f"^{known}"] if known else []
+    rows = repo.git.text("rev-list", "--first-parent", "--reverse", "--parents", "--timestamp", tip, *stop, "--")
+    fields = ([*row.split(), ""] for row in rows.splitlines())
+    return [Link(oid, int(time), parent) for time, oid, parent, *_ in fields]
+
+
+def changes_of(repo: Repo, links: Sequence[Link]) -> dict[str, list[Change]]:
+    """What each commit changes against its first parent."""
+    request = "".join(f"{link.oid} {link.parent}".rstrip() + "\n" for link in links)
+    options = ("-r", "-z", "--raw", "--root", "--always", "--no-renames", "--no-abbrev")
+    fields = iter(repo.git.fields("diff-tree", "--stdin", *options, stdin=request.encode()))
+    found: dict[str, list[Change]] = {link.oid: [] for link in links}
+    changes: list[Change] = []
+    for field in fields:
+        if field.startswith(":"):
+            old_mode, new_mode, old, new, _ = field[1:].split()
+            changes.append(Change(next(fields), _blob(old_mode, old), _blob(new_mode, new)))
+        else:
+            changes = found[field]
+    return found
+
+
+def _blob(mode: str, oid: str) -> Blob | None:
+    return Blob(mode, oid) if int(mode) else None
