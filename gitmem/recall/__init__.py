@@ -1,0 +1,1 @@
+"""Loading, finding, filing and tidying memory."""
