@@ -17,6 +17,7 @@ class Base:
     def __init__(self, path: Path = ".", *, progress: Progress | None = None) -> None:
         """Open the workspace that holds `path`. `progress` is told how long work is going."""
         self._store = Store(Repo(os.fspath(path)), progress)
+        self._store.resume = _finish_purge
         weakref.finalize(self, self._store.close)
 
     @classmethod
@@ -89,3 +90,10 @@ class Base:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _finish_purge(store: Store) -> None:
+    if os.path.exists(os.path.join(store.repo.private_dir, "purge.json")):
+        from gitmem.audit.purge_finish import finish
+
+        finish(store)

@@ -109,7 +109,12 @@ class Decisions:
             return {}
         from gitmem.git.signing import signers
 
-        return signers(self._repo, [record.oid for record in records], self._policy.reviewers)
+        signed = signers(self._repo, [record.oid for record in records], self._policy.reviewers)
+        # A purge drops signatures, and its own signed record vouches for those that had one.
+        for record in reversed(records):
+            if record.oid in signed and record.trailer("Decision") == "purged":
+                signed |= dict.fromkeys(record.trailers("Vouches"), signed[record.oid])
+        return signed
 
     def _index(self, record: Commit, counts: bool) -> None:
         keys = ("Decision", "Proposal", "Agent", "Decided-by", "Tip", "Base", "Merge", "Change")

@@ -70,7 +70,7 @@ def outcome_lines(proposal: Proposal) -> Iterator[str]:
         details.append("by policy")
     if proposal.joined:
         details.append("added to the proposal that was pending")
-    if proposal.state == "merged" and proposal.reason:
+    if proposal.reason:
         details[1:] = [safe(proposal.reason)]
     yield f"{state(proposal, 8)}  {style(proposal.id, bold=True)}  {' · '.join(filter(None, details))}"
     for conflict in proposal.conflicts:

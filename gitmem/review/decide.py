@@ -17,6 +17,7 @@ from gitmem.text.secrets import mask
 PRIVATE = "refs/gitmem/private/"
 """Closed proposals with a secret in their commits. Unlike the reviews branch, these are never shared."""
 MAX_REVIEW_TEXT = 20_000
+_WITHDRAWN = "withdrawn by its agent"
 
 
 def about(branch: Branch) -> list[tuple[str, str | None]]:
@@ -35,9 +36,9 @@ def reject(
             trailers = [("Change", change_id(store.repo, branch.changes))]
             trailers += [("Refuses", f"{branch.base or '-'} {branch.tip}")] if remember else []
             trailers += [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
-            keep = _keep(store, transaction, branch)
+            kept = keep(store, transaction, branch)
             transaction.record(
-                "rejected", f"Reject {branch.id}", store.repo.user, about(branch) + trailers, reason, keep
+                "rejected", f"Reject {branch.id}", store.repo.user, about(branch) + trailers, reason, kept
             )
             transaction.move_proposal(branch.id, branch.tip, None)
     for branch in branches:
@@ -80,10 +81,10 @@ def close_as_applied(store: Store, transaction: Transaction, branch: Branch, pro
         return None
     if PROPOSALS + branch.id in transaction.worktrees or not store.writable:
         return None
-    reason = "approved memory already has this change" if branch.changes or not branch.commits else "it changes nothing"
-    transaction.record("closed", f"Close {branch.id}", POLICY, about(branch), reason, _keep(store, transaction, branch))
+    reason = "approved memory already has this change" if branch.changes or not branch.commits else _WITHDRAWN
+    transaction.record("closed", f"Close {branch.id}", POLICY, about(branch), reason, keep(store, transaction, branch))
     transaction.move_proposal(branch.id, branch.tip, None)
-    return proposal._replace(state="merged", reason=reason)
+    return proposal._replace(state="rejected" if reason == _WITHDRAWN else "merged", branch=None, reason=reason)
 
 
 def closed_proposal(store: Store, decision: Decision) -> Proposal:
@@ -96,7 +97,7 @@ def closed_proposal(store: Store, decision: Decision) -> Proposal:
         id=decision.proposal or "",
         branch=None,
         agent=decision.agent or "",
-        state="rejected" if decision.decision == "rejected" else "merged",
+        state="rejected" if decision.decision == "rejected" or decision.text == _WITHDRAWN else "merged",
         paths=paths,
         tier=store.policy.strictest_tier(paths),
         tip=decision.tip,
@@ -111,7 +112,7 @@ def closed_proposal(store: Store, decision: Decision) -> Proposal:
     )
 
 
-def _keep(store: Store, transaction: Transaction, branch: Branch) -> str | None:
+def keep(store: Store, transaction: Transaction, branch: Branch) -> str | None:
     """The commit that the record keeps reachable. The reviews branch is shared, so no secret may hang on it."""
     if branch.commits and not secrets_in(store, branch.commits):
         below = (

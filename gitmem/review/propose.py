@@ -77,7 +77,12 @@ def file_proposal(store: Store, draft: Draft, waived: Mapping[str, str]) -> Prop
         if branch.tip != old_tip:
             transaction.move_proposal(branch.id, old_tip, branch.tip)
         register(store, branch)
-        proposal = remember(store, describe(store, branch, assessment, history=False), assessment)
+        proposal = describe(store, branch, assessment, history=False)
+        if not assessment.changes and not assessment.conflicts:
+            from gitmem.review.decide import close_as_applied
+
+            return close_as_applied(store, transaction, branch, proposal)
+        remember(store, proposal, assessment)
         if trailers := waiver_trailers(findings, waived):
             about = [("Proposal", branch.id), ("Agent", agent), ("Tip", branch.tip)]
             transaction.record("waived", f"Waive rules for {branch.id}", store.repo.user, [*about, *trailers])
@@ -101,7 +106,7 @@ def merge_by_policy(
 
 
 def _start(store: Store, changes: Sequence[Change], draft: Draft) -> Branch:
-    proposal = f"{draft.origin.agent}/{_slug(store, changes)}-{os.urandom(3).hex()}"
+    proposal = f"{draft.origin.agent}/{slug(store, changes)}-{os.urandom(3).hex()}"
     tree = store.repo.trees.apply(store.repo.tree_of(draft.start), changes)
     tip = _commit(store, proposal, tree, draft.start, draft, changes)
     return Branch(proposal, tip, draft.start, [store.repo.commit(tip)], changes, on_approved=True)
@@ -131,7 +136,7 @@ def default_message(changes: Sequence[Change]) -> str:
     return mask(f"{verbs.pop() if len(verbs) == 1 else 'Update'} {listed}")
 
 
-def _slug(store: Store, changes: Sequence[Change]) -> str:
+def slug(store: Store, changes: Sequence[Change]) -> str:
     main = min(changes, key=lambda change: (change.path in store.policy.indexes, change.new is None))
     folder, _, name = mask(main.path).rpartition("/")
     stem = name.rpartition(".")[0] or name

@@ -41,6 +41,8 @@ class Store:
         self.wrote = False
         self.stand_in: Blob | None = None
         """The policy for this operation, where the approved branch has none that can be read."""
+        self.resume: Callable[[Store], None] | None = None
+        """Finishes interrupted work that the intent record does not cover."""
         self.writable = os.access(repo.common_dir, os.W_OK)
         self._caches: dict[str, Database] = {}
         self.db = self.cache("catalog", SCHEMA, REVISION)
@@ -157,6 +159,8 @@ class Store:
             if self.writable:
                 journal.recover(self.repo)
             self.refresh()
+            if self.writable and self.resume:
+                self.resume(self)
             result = action()
             for cache in self._caches.values():
                 cache.commit()

@@ -77,20 +77,16 @@ def is_statement(text: str, parts: Sequence[bytes], least: int = MIN_WORDS) -> b
 def statements(entries: Sequence[Entry]) -> Iterator[Statement]:
     """Each entry that states something, and each long sentence of one that states several things."""
     not_a_fact = _pattern(_NOT_A_FACT, re.IGNORECASE).match
-    for position, entry in enumerate(entries):
-        text = entry.key
-        if entry.kind not in _PROSE_KINDS or (entry.kind == "row" and _is_header(entries, position)):
-            continue
-        text = text.lstrip("> ")
+    for line, text in _prose(entries):
         parts = words(text)
         if not is_statement(text, parts) or not_a_fact(text):
             continue
-        yield _statement(parts, entry.line, text)
+        yield _statement(parts, line, text)
         if len(parts) > _MIN_SENTENCE_WORDS and (". " in text or not text.isascii()):
             for sentence in _pattern(_SENTENCE_END).split(text):
                 some = words(sentence)
                 if len(some) < len(parts) and is_statement(sentence, some, _MIN_SENTENCE_WORDS):
-                    yield _statement(some, entry.line, sentence)
+                    yield _statement(some, line, sentence)
 
 
 def sketch(parts: Sequence[bytes]) -> list[int]:
@@ -111,6 +107,21 @@ def excerpt(text: str, width: int = 80) -> str:
 
     line = " ".join(mask(text).split())
     return f'"{line}"' if len(line) <= width else f'"{line[: width - 1]}…"'
+
+
+def _prose(entries: Sequence[Entry]) -> Iterator[tuple[int, str]]:
+    """The entries that may state something. Short lines that read on are also given as one."""
+    run: list[Entry] = []
+    for position, entry in enumerate(entries):
+        reads_on = entry.kind == "paragraph" and run and run[-1].line + run[-1].body.count("\n") + 1 == entry.line
+        if not reads_on and len(run) > 1:
+            yield run[0].line, " ".join(one.key.lstrip("> ") for one in run)
+        run = run if reads_on else []
+        if entry.kind in _PROSE_KINDS and not (entry.kind == "row" and _is_header(entries, position)):
+            run.append(entry)
+            yield entry.line, entry.key.lstrip("> ")
+    if len(run) > 1:
+        yield run[0].line, " ".join(one.key.lstrip("> ") for one in run)
 
 
 def _statement(parts: list[bytes], line: int, text: str) -> Statement:
