@@ -1,10 +1,11 @@
 """The policy, and the questions that it answers about a path."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from gitmem.policy.globs import Globs
+from gitmem.policy.layout import Index, Kind, Learning, Loading, Upkeep
 from gitmem.policy.paths import path_fault
 from gitmem.records import Severity
 from gitmem.text.measure import measure
@@ -88,6 +89,15 @@ class Policy(NamedTuple):
     owners: Mapping[str, Globs]
     rules: Mapping[str, RuleSetting]
     reviewers: Mapping[str, str]
+    context: Loading
+    kinds: Mapping[str, Kind]
+    """The first is the default."""
+    index: Index
+    sourced: Globs
+    log_formats: Sequence[tuple[Globs, Sequence[str]]]
+    """Files, and the fields of each of their lines."""
+    learn: Learning
+    upkeep: Upkeep
 
     def is_memory(self, path: str) -> bool:
         if path == POLICY_FILE:
@@ -113,6 +123,18 @@ class Policy(NamedTuple):
     def holds_facts(self, path: str, tier: str) -> bool:
         """Whether a file is a home for facts, and not a log, state, an archive or a template."""
         return tier in FACT_TIERS and path != POLICY_FILE and path not in self.templates
+
+    def fields_of(self, path: str) -> Sequence[str]:
+        """The fields that each line of a file must have; none if its lines are free."""
+        return next((fields for files, fields in self.log_formats if path in files), ())
+
+    def needs_pointer(self, path: str) -> bool:
+        return path in self.index.files and path not in self.indexes and self.tier(path) == "knowledge"
+
+    def fullness(self, path: str, text: str) -> float:
+        """The share of its tightest limit that a file would use with this text."""
+        limits = (limit for limit in self.limits if not limit.total and limit.covers(path, self.tier(path)))
+        return max((limit.amount(text) / limit.max for limit in limits), default=0.0)
 
     def pathspecs(self) -> list[str]:
         """Git pathspecs that cover all memory."""

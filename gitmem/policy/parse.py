@@ -1,12 +1,10 @@
 """Reading `.gitmem.toml`. A key that is misspelt is an error, so that no limit is silently off."""
 
-import re
 import tomllib
-from collections.abc import Collection
-from typing import Any, TypeVar
+from typing import Any
 
 from gitmem.errors import PolicyError
-from gitmem.policy.globs import Globs
+from gitmem.policy import parse_layout
 from gitmem.policy.model import (
     DEFAULT_REVIEW,
     FORMAT,
@@ -18,78 +16,8 @@ from gitmem.policy.model import (
     Policy,
     RuleSetting,
 )
+from gitmem.policy.table import HINT, Table
 from gitmem.text.measure import UNITS
-
-T = TypeVar("T")
-_TYPE_NAMES = {
-    str: "text in quotes",
-    int: "a whole number",
-    bool: "true or false",
-    list: "a list",
-    dict: "a table",
-}
-_HINT = f"correct {POLICY_FILE} and commit it; docs/policy.md lists every key"
-
-
-class Table:
-    """One TOML table, whose keys are taken one by one; `finish` refuses any that are left."""
-
-    def __init__(self, values: dict[str, Any], name: str = "", root: str = "") -> None:
-        self._values = dict(values)
-        self._name = name
-        self._known: list[str] = []
-        self.root = root
-
-    def names(self) -> list[str]:
-        return list(self._values)
-
-    def take(self, key: str, default: T) -> T:
-        self._known.append(key)
-        value: T = self._values.pop(key, default)
-        if type(value) is not type(default):
-            raise self.fault(key, f"must be {_TYPE_NAMES[type(default)]}")
-        return value
-
-    def choice(self, key: str, choices: Collection[str], default: str) -> str:
-        value = self.take(key, default)
-        if value != default and value not in choices:
-            raise self.fault(key, f"must be one of {', '.join(choices)}")
-        return value
-
-    def strings(self, key: str, default: Collection[str] = ()) -> list[str]:
-        if isinstance(self._values.get(key), str):
-            return [self.take(key, "")]
-        values = self.take(key, list(default))
-        if not all(isinstance(value, str) for value in values):
-            raise self.fault(key, "must be a list of text in quotes")
-        return values
-
-    def globs(self, key: str, default: Collection[str] = ()) -> Globs:
-        patterns = self.strings(key, default)
-        globs = Globs(patterns, self.root)
-        try:
-            if any("[" in pattern for pattern in patterns):
-                _ = "" in globs
-        except re.error as error:
-            raise self.fault(key, f"has a bad pattern: {error.msg}") from error
-        return globs
-
-    def table(self, key: str) -> "Table":
-        return Table(self.take(key, dict[str, Any]()), f"{self._name}{key}.", self.root)
-
-    def tables(self, key: str) -> list["Table"]:
-        values = self.take(key, list[Any]())
-        if not all(isinstance(value, dict) for value in values):
-            raise self.fault(key, "must be a list of tables")
-        return [Table(value, f"{self._name}{key}.", self.root) for value in values]
-
-    def finish(self, result: T) -> T:
-        if self._values:
-            raise self.fault(self.names()[0], f"is not a known key; the keys here are {', '.join(self._known)}")
-        return result
-
-    def fault(self, key: str, problem: str) -> PolicyError:
-        return PolicyError(f"{POLICY_FILE}: `{self._name}{key}` {problem}", _HINT)
 
 
 def parse_policy(data: bytes) -> Policy:
@@ -97,10 +25,11 @@ def parse_policy(data: bytes) -> Policy:
         text = data.decode("utf-8-sig")
         top = Table(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
-        raise PolicyError(f"{POLICY_FILE} is not valid UTF-8 TOML: {error}", _HINT) from error
+        raise PolicyError(f"{POLICY_FILE} is not valid UTF-8 TOML: {error}", HINT) from error
     _check_format(top)
     top.root = top.take("root", "").strip("/")
     tiers, review, owners, rules = map(top.table, ("tiers", "review", "owners", "rules"))
+    paths = tiers.finish({tier: tiers.globs(tier) for tier in TIERS})
     policy = Policy(
         text=text,
         branch=top.take("branch", "") or None,
@@ -111,12 +40,19 @@ def parse_policy(data: bytes) -> Policy:
         indexes=top.globs("indexes", ["**/MEMORY.md", "**/INDEX.md"]),
         templates=top.globs("templates", ["**/templates/", "**/*template.md"]),
         blocks=top.globs("blocks"),
-        tiers=tiers.finish({tier: tiers.globs(tier) for tier in TIERS}),
+        tiers=paths,
         review=review.finish({tier: review.choice(tier, REVIEWS, DEFAULT_REVIEW[tier]) for tier in TIERS}),
         limits=tuple(map(_limit, top.tables("limits"))),
         owners={agent: owners.globs(agent) for agent in owners.names()},
         rules=rules.finish({rule: _rule_setting(rules.table(rule)) for rule in RULES}),
         reviewers=_reviewers(top.table("reviewers")),
+        context=parse_layout.loading(top.table("context"), paths),
+        kinds=parse_layout.kinds(top.table("kinds")),
+        index=parse_layout.index(top.table("index")),
+        sourced=top.globs("sourced"),
+        log_formats=parse_layout.log_formats(top.table("log_formats")),
+        learn=parse_layout.learning(top.table("learn")),
+        upkeep=parse_layout.upkeep(top.table("upkeep")),
     )
     return top.finish(policy)
 

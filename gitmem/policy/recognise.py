@@ -63,6 +63,8 @@ def _weight(sign: Mapping[str, Any], paths: Sequence[str], read: Callable[[str],
     start = ((f"{root}/" if root else "") + re.split(r"[*?[{]", sign["file"])[0]).lower()
     matches = (path for path in paths if path[: len(start)].lower() == start and path in files)
     for path in islice(matches, _SAMPLE):
+        if sign.get("cased") and not path.endswith(sign["file"]):
+            continue
         if "holds" not in sign or re.search(sign["holds"], read(path), re.MULTILINE):
             return float(sign["weight"])
     return 0

@@ -24,7 +24,7 @@ from gitmem.rules.engine import judge_all
 from gitmem.text.entries import decode
 
 Nesting = Literal["subfolder", "nest"]
-_EMPTY_FOLDER_LAYOUT = "plain"
+_EMPTY_FOLDER_LAYOUT = "cabinet"
 _SIGN_BYTES = 65536
 
 

@@ -1,0 +1,164 @@
+"""Where a new fact goes: the writes that file it as the layout and its kind say."""
+
+import json
+import posixpath
+import re
+import time
+from collections.abc import Mapping
+from itertools import count
+from unicodedata import category, normalize
+
+from gitmem.catalog.marks import declared_mark, name_mark
+from gitmem.errors import BadInput
+from gitmem.policy.layout import Kind
+from gitmem.policy.model import Policy
+from gitmem.records import Write
+from gitmem.review.store import Store
+from gitmem.text.entries import canonical, decode, parse
+from gitmem.text.merge import append
+from gitmem.text.statements import words
+
+NEARLY_FULL = 0.8
+"""From this share of the front page's limit, pointers go to the drawers' own indexes."""
+_TITLE_WORDS, _TITLE_WIDTH, _SLUG_WIDTH, _HOOK_WIDTH = 6, 50, 48, 100
+_DANGLING = frozenset("a an and are as at be by for from has in is its of on or that the to was with".split())  # noqa: SIM905
+
+
+def kinds(policy: Policy) -> list[str]:
+    """The kinds of fact that the layout files; the first is the default."""
+    return list(policy.kinds)
+
+
+def place(store: Store, text: str, kind: str | None, source: str | None, title: str | None = None) -> list[Write]:
+    policy, text = store.policy, canonical(text).strip()
+    name = (kind or kinds(policy)[0]).strip()
+    name = next((one for one in policy.kinds if one.casefold() == name.casefold()), name)
+    if name not in policy.kinds:
+        raise BadInput(f"there is no kind of fact named {name}", f"choose from {', '.join(kinds(policy))}")
+    if not text:
+        raise BadInput("there is nothing to remember", "give the fact as a sentence")
+    chosen = policy.kinds[name]
+    title = " ".join((title or "").split()) or _title(text)
+    fields = {"title": title, "slug": _slug(title), "date": time.strftime("%Y-%m-%d"), "kind": name}
+    fields["description"] = json.dumps(hook(text), ensure_ascii=False)
+    source = " ".join((source or "").split())
+    if "{slug}" not in chosen.file:
+        return [_in_shared_file(store, chosen, fields | {"text": f"{text} (source: {source})" if source else text})]
+    fields["slug"] = _free_slug(store, chosen, fields)
+    path = _fill(chosen.file, fields)
+    body = _fill(chosen.form, fields | {"text": f"{text}\n\nSource: {source}" if source else text})
+    pointers = pointer_writes(store, path, title, hook(text)) if policy.needs_pointer(path) else []
+    return [Write(path, body.rstrip("\n") + "\n"), *pointers]
+
+
+def pointer_writes(store: Store, path: str, title: str, about: str) -> list[Write]:
+    """An index line for a file: on the front page, or in its drawer's index once that is in use."""
+    policy = store.policy
+    page, drawer_index = policy.index.page, drawer_index_of(policy, path)
+    line, front = pointer_line(page, path, title, about), approved_text(store, page) or ""
+    if drawer_index and approved_text(store, drawer_index) is not None:
+        return [Write(drawer_index, pointer_line(drawer_index, path, title, about), append=True)]
+    if not drawer_index or policy.fullness(page, append(front, line, page)) < NEARLY_FULL:
+        return [Write(page, line, append=True)]
+    heading, signpost = open_drawer(page, drawer_index)
+    writes = [Write(drawer_index, heading + pointer_line(drawer_index, path, title, about))]
+    fits = policy.fullness(page, append(front, signpost, page)) <= 1
+    return [*writes, Write(page, signpost, append=True)] if fits else writes
+
+
+def drawer_index_of(policy: Policy, path: str) -> str | None:
+    home = posixpath.dirname(policy.index.page)
+    drawer, inside, _ = posixpath.relpath(path, home or ".").partition("/")
+    in_drawer = policy.index.overflow and inside and drawer != ".."
+    return posixpath.join(home, drawer, policy.index.overflow) if in_drawer else None
+
+
+def open_drawer(page: str, drawer_index: str) -> tuple[str, str]:
+    """How a drawer's index starts, and the front page's line for it."""
+    name = posixpath.basename(posixpath.dirname(drawer_index)).capitalize()
+    return f"# {name}\n\n", pointer_line(page, drawer_index, name, "this drawer's own index")
+
+
+def pointer_line(index: str, path: str, title: str, about: str) -> str:
+    target = posixpath.relpath(path, posixpath.dirname(index) or ".")
+    target = re.sub(r'[ ()<>#%:"]', lambda found: f"%{ord(found[0]):02X}", target)
+    label, about = (_unlinked(one) for one in (title, about))
+    return f"- [{label}]({target}){f' — {about}' if about and about != label else ''}\n"
+
+
+def hook(text: str) -> str:
+    """The start of a text, as one short line."""
+    line = " ".join(text[: _HOOK_WIDTH * 10].split()).lstrip("#-*+> ").rstrip(".。")
+    if len(line) <= _HOOK_WIDTH:
+        return line
+    start = line[:_HOOK_WIDTH]
+    return (start.rpartition(" ")[0] if " " in start[_HOOK_WIDTH // 2 :] else start).rstrip(",;: ") + "…"
+
+
+def approved_text(store: Store, path: str) -> str | None:
+    data = store.repo.trees.read(store.tree, path)
+    return None if data is None else decode(data)
+
+
+def _unlinked(text: str) -> str:
+    return re.sub(r"\]\([^()]{0,300}\)|[\[\]]", "", text)
+
+
+def _in_shared_file(store: Store, kind: Kind, fields: Mapping[str, str]) -> Write:
+    path = _fill(kind.file, fields)
+    if store.policy.fields_of(path):
+        fields = {name: " ".join(value.replace("|", "/").split()) for name, value in fields.items()}
+    lines = [line for line in fields["text"].split("\n") if line.strip(" §")]
+    if kind.form.startswith("- "):
+        lines = [line if position else re.sub(r"^[-*+] +", "", line) for position, line in enumerate(lines)]
+    entry = _fill(kind.form, {**fields, "text": ("\n  " if kind.form.startswith("- ") else "\n").join(lines)})
+    text = approved_text(store, path)
+    if not kind.heading and (text is not None or not kind.start):
+        return Write(path, entry, append=True) if text is not None else Write(path, append("", entry, path))
+    return Write(path, _under(_fill(kind.start, fields) if text is None else text, kind.heading, entry, path))
+
+
+def _under(text: str, heading: str, entry: str, path: str) -> str:
+    """The text with an entry at the end of a section, which is added if it is missing."""
+    entries = parse(text, path)
+    headings = [position for position, one in enumerate(entries) if one.kind == "heading"]
+    found = next((one for one in headings if heading and words(entries[one].section) == words(heading)), None)
+    if found is None:
+        return append(text, f"## {heading}\n\n{entry}" if heading else entry, path)
+    end = next((one for one in headings if one > found), len(entries))
+    before, after = ("".join(one.raw for one in part) for part in (entries[:end], entries[end:]))
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    return append(before.rstrip() + line_end, entry, path) + (line_end + after if after else "")
+
+
+def _title(text: str) -> str:
+    clause = re.split(r"[.,;:!?]\s|[。，；：！？\n]", _unlinked(text[:400]).lstrip("#-*+> "), maxsplit=1)[0]
+    parts = clause.split()[:_TITLE_WORDS]
+    while len(parts) > 2 and (parts[-1].lower() in _DANGLING or len(" ".join(parts)) > _TITLE_WIDTH):
+        parts.pop()
+    return " ".join(parts)[:_TITLE_WIDTH].rstrip(".,;:!?") or "Note"
+
+
+def _slug(title: str) -> str:
+    folded = normalize("NFKC", title).lower().replace("'", "").replace("’", "")
+    parts = "".join(one if category(one)[0] in "LMN" else " " for one in folded).split()
+    return "-".join(parts)[:_SLUG_WIDTH].strip("-") or "note"
+
+
+def _free_slug(store: Store, kind: Kind, fields: Mapping[str, str]) -> str:
+    """A name that is no other file's, even but for case or separators."""
+    policy, facts = store.policy, store.indexed().facts
+    for number in count(1):
+        slug = fields["slug"] if number == 1 else f"{fields['slug']}-note" + f"-{number}" * (number > 2)
+        path = _fill(kind.file, {**fields, "slug": slug})
+        # A fact that happens to be called "soul", "log" or "index" must not become one.
+        special = path in policy.indexes or policy.tier(path) != policy.tier(_fill(kind.file, {**fields, "slug": "x"}))
+        if special and number < 3:
+            continue
+        if not facts.holders(name_mark(path)) and not facts.holders(declared_mark(slug)):
+            return slug
+    raise AssertionError
+
+
+def _fill(template: str, fields: Mapping[str, str]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: fields.get(found[1], found[0]), template)
