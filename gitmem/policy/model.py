@@ -36,6 +36,9 @@ RULES = (
     "mass-removal",
     "undoes",
     "rejected-before",
+    "index",
+    "source",
+    "log-format",
 )
 _MATCH_ORDER = ("archive", "identity", "knowledge", "state", "log")
 _NOT_LOADED = r"\A\ufeff?---\r?\n(?:.*\n)*?---\r?\n|(?m:^)<!--(?s:(?!-->|<!--).)*+-->[ \t]*\r?\n?"
@@ -92,7 +95,7 @@ class Policy(NamedTuple):
     context: Loading
     kinds: Mapping[str, Kind]
     """The first is the default."""
-    index: Index
+    pointers: Index
     sourced: Globs
     log_formats: Sequence[tuple[Globs, Sequence[str]]]
     """Files, and the fields of each of their lines."""
@@ -129,7 +132,14 @@ class Policy(NamedTuple):
         return next((fields for files, fields in self.log_formats if path in files), ())
 
     def needs_pointer(self, path: str) -> bool:
-        return path in self.index.files and path not in self.indexes and self.tier(path) == "knowledge"
+        return path in self.pointers.files and path not in self.indexes and self.tier(path) == "knowledge"
+
+    def drawer_index(self, path: str) -> str | None:
+        """The index of the drawer that holds a file, where drawers may have their own."""
+        home = self.pointers.page[: self.pointers.page.rfind("/") + 1]
+        drawer, inside, _ = path.removeprefix(home).partition("/")
+        in_drawer = self.pointers.overflow and inside and path.startswith(home)
+        return f"{home}{drawer}/{self.pointers.overflow}" if in_drawer else None
 
     def fullness(self, path: str, text: str) -> float:
         """The share of its tightest limit that a file would use with this text."""

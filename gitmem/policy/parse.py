@@ -48,7 +48,7 @@ def parse_policy(data: bytes) -> Policy:
         reviewers=_reviewers(top.table("reviewers")),
         context=parse_layout.loading(top.table("context"), paths),
         kinds=parse_layout.kinds(top.table("kinds")),
-        index=parse_layout.index(top.table("index")),
+        pointers=parse_layout.index(top.table("index")),
         sourced=top.globs("sourced"),
         log_formats=parse_layout.log_formats(top.table("log_formats")),
         learn=parse_layout.learning(top.table("learn")),

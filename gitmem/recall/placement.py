@@ -54,7 +54,7 @@ def place(store: Store, text: str, kind: str | None, source: str | None, title: 
 def pointer_writes(store: Store, path: str, title: str, about: str) -> list[Write]:
     """An index line for a file: on the front page, or in its drawer's index once that is in use."""
     policy = store.policy
-    page, drawer_index = policy.index.page, drawer_index_of(policy, path)
+    page, drawer_index = policy.pointers.page, policy.drawer_index(path)
     line, front = pointer_line(page, path, title, about), approved_text(store, page) or ""
     if drawer_index and approved_text(store, drawer_index) is not None:
         return [Write(drawer_index, pointer_line(drawer_index, path, title, about), append=True)]
@@ -64,13 +64,6 @@ def pointer_writes(store: Store, path: str, title: str, about: str) -> list[Writ
     writes = [Write(drawer_index, heading + pointer_line(drawer_index, path, title, about))]
     fits = policy.fullness(page, append(front, signpost, page)) <= 1
     return [*writes, Write(page, signpost, append=True)] if fits else writes
-
-
-def drawer_index_of(policy: Policy, path: str) -> str | None:
-    home = posixpath.dirname(policy.index.page)
-    drawer, inside, _ = posixpath.relpath(path, home or ".").partition("/")
-    in_drawer = policy.index.overflow and inside and drawer != ".."
-    return posixpath.join(home, drawer, policy.index.overflow) if in_drawer else None
 
 
 def open_drawer(page: str, drawer_index: str) -> tuple[str, str]:

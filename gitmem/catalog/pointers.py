@@ -1,0 +1,125 @@
+"""The front page and the indexes that it leads to, in one version of memory."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+from unicodedata import normalize
+
+from gitmem.catalog.facts import Facts
+from gitmem.catalog.marks import declared_mark, name_mark
+from gitmem.policy.model import Policy
+from gitmem.text.entries import Entry, front_matter
+from gitmem.text.links import link_targets, name_key
+
+# A name that is only mentioned promises no file; a link does.
+_LINK = r"\]\([^()\n]{1,300}+\)|\[\[[^\[\]\n]{1,300}+\]\]"
+_CODE = r"`[^`\n]{1,300}+`"
+_LEADING_LINK = r"\W{0,8}\[[^\[\]\n]{1,300}+\](?:\(|\])"
+
+
+class Pointer(NamedTuple):
+    index: str
+    entry: Entry
+    target: str
+
+
+class Pointers:
+    """`read` gives a memory file's text, or None if there is no such file."""
+
+    def __init__(self, policy: Policy, facts: Facts, read: Callable[[str], str | None]) -> None:
+        self._policy = policy
+        self._facts = facts
+        self._read = lru_cache(maxsize=None)(read)
+        self._below = lru_cache(maxsize=None)(self._sub_indexes)
+
+    def indexes(self, towards: str | None = None) -> Iterator[str]:
+        """The indexes that a reader reaches from the front page; `towards` skips other drawers' own."""
+        queue = [self._policy.pointers.page]
+        for index in queue:
+            folder = posixpath.dirname(index)
+            elsewhere = towards and folder and index in self._policy.indexes and not towards.startswith(f"{folder}/")
+            if not elsewhere and self._read(index) is not None:
+                yield index
+                queue += [one for one in self._below(index) if one not in queue]
+        # A drawer's own index is found by opening the drawer.
+        if towards and (own := self._policy.drawer_index(towards)) and own not in queue and self._read(own):
+            yield own
+
+    def lists(self, path: str, text: str, *, among_many: bool = False) -> bool:
+        """Whether an index points at a file, by its path, its name or the name in its front matter."""
+        name = posixpath.basename(path)
+        for index in self.indexes(path):
+            listing = self._read(index) or ""
+            if index == path or (not among_many and f"({posixpath.relpath(path, _folder(index))})" in listing):
+                return True
+            # Reading every link of a long index is slow, and one that lacks a piece of the name cannot match.
+            wanted = {name_key(one) for one in (name, front_matter(text).get("name", name) + ".md")}
+            if among_many or any(one.removesuffix("md").replace("-", "") in _squeezed(listing) for one in wanted):
+                targets = _targets(listing, index)
+                beside = (name_key(posixpath.join(posixpath.dirname(index), one)) for one in wanted)
+                if name_key(path) in targets or any(one in targets and not self._other(one, path) for one in beside):
+                    return True
+        return False
+
+    def dead(self, index: str, entry: Entry) -> list[Pointer]:
+        """The entry's links to memory files that do not exist."""
+        return [
+            Pointer(index, entry, target)
+            for target in links(entry, index)
+            if self._policy.is_memory(target) and not self._exists(target, wiki="[[" in entry.raw)
+        ]
+
+    def _exists(self, target: str, *, wiki: bool) -> bool:
+        if self._facts.holders(name_mark(target)):
+            return True
+        name = posixpath.basename(target)
+        return wiki and bool(self._facts.holders(declared_mark(name[: -len(".md")])) or name_key(name) in self._names)
+
+    def _other(self, key: str, path: str) -> bool:
+        return any(holder != path for holder in self._facts.holders(name_mark(key)))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name_key(posixpath.basename(listed.path)) for listed in self._facts.files()}
+
+    def _sub_indexes(self, index: str) -> list[str]:
+        lines = [line for line in (self._read(index) or "").split("\n") if _names_index(line)]
+        targets = link_targets("\n".join(lines), index)
+        return [one for one in dict.fromkeys(targets) if _names_index(posixpath.basename(one))]
+
+
+def links(entry: Entry, index: str) -> list[str]:
+    if entry.kind in ("code", "front") or entry.key.startswith("<!--") or "]" not in entry.raw:
+        return []
+    found = re.findall(_LINK, re.sub(_CODE, "", entry.raw))
+    return [target for link in found for target in link_targets(link, index)]
+
+
+def is_pointer_line(entry: Entry, index: str) -> bool:
+    """Whether an entry is there only to point at one file."""
+    return entry.kind == "item" and bool(re.match(_LEADING_LINK, entry.key)) and len(links(entry, index)) == 1
+
+
+def _names_index(text: str) -> bool:
+    return "index" in text.lower() or "MEMORY" in text
+
+
+def _folder(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+@lru_cache(maxsize=32)
+def _squeezed(listing: str) -> str:
+    text = (listing if listing.isascii() else normalize("NFKC", listing)).casefold()
+    if "%" in text:
+        from urllib.parse import unquote
+
+        text = normalize("NFKC", unquote(text)).casefold()
+    return text.replace("-", "").replace("_", "").replace(".", "").replace(" ", "")
+
+
+@lru_cache(maxsize=32)
+def _targets(listing: str, index: str) -> frozenset[str]:
+    return frozenset(map(name_key, link_targets(listing, index)))
