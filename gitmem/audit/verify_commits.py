@@ -1,0 +1,118 @@
+"""Judging commits of the approved branch: who let each in, and whether the rules held. Needs no work tree."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal
+
+from gitmem.audit import verify_rules
+from gitmem.audit.verify_past import Past, Policies
+from gitmem.audit.verify_records import Breach, Verified
+from gitmem.audit.verify_steps import JOINED, Step, Steps
+from gitmem.audit.verify_trust import Trust
+from gitmem.errors import NotFound
+from gitmem.git.commits import Commit
+from gitmem.policy.model import POLICY_FILE
+from gitmem.review.assess import blocks, parse_waivers, waive
+from gitmem.review.store import Store
+from gitmem.review.transaction import POLICY, as_author
+
+Caches = Literal["all", "verdicts", "none"]
+_AGENTS = as_author("").email
+_UNDOING = ("reverted", "restored")
+_UNDO_HINT = "take it back with `gitmem revert`, or keep it"
+
+
+def judge_commits(store: Store, old: str | None, new: str, reviews: str) -> Iterator[Verified]:
+    """The changes to memory that `new` has and `old` lacks, oldest first, each under the policy before it.
+
+    `reviews` is the tip of the reviews branch to go by. Call it within `store.run`; it moves nothing.
+    """
+    return Audit(store, old, new, reviews).changes()
+
+
+class Audit:
+    def __init__(self, store: Store, old: str | None, new: str, reviews: str, caches: Caches = "all") -> None:
+        self._store = store
+        policies = Policies(store.repo)
+        policy = policies.at(old) or policies.at(new) or policies.at(store.approved)
+        if policy is None:
+            raise NotFound(f"commit {new[:8]} has no {POLICY_FILE} that can be read", "restore that file")
+        kept = caches == "all"
+        past = Past(store, (policies.at(new) or policy)._replace(reviewers={}), "verify" if kept else None)
+        past.approved, past.reviews = new, reviews
+        self.records = past.catalog.decisions.where("1")
+        self.steps = list(Steps(past, policies, old, new))
+        self.trust = Trust(store.repo, self.records, policy.reviewers)
+        # Whoever can write to a cache must still be unable to stand in for a key.
+        remember = kept or (caches == "verdicts" and not any(step.keys for step in self.steps))
+        verdicts = store.cache("verdicts", verify_rules.SCHEMA, verify_rules.REVISION) if remember else None
+        self._rules = verify_rules.Rules(Past(store, policy, "rules" if kept else None), self.records, verdicts)
+
+    def changes(self) -> Iterator[Verified]:
+        steps = list(filter(_concerns_memory, self.steps))
+        for keys, era in groupby(steps, lambda step: step.keys):
+            self.trust.check_together(map(_signed_part, era if keys else ()), keys)
+        for done, step in enumerate(steps, 1):
+            yield self._verified(step)
+            if self._store.progress and (done % 200 == 0 or done == len(steps) > 200):
+                self._store.progress("Verifying", done, len(steps))
+
+    def _verified(self, step: Step) -> Verified:
+        commit, by = step.commit, step.by
+        paths = [change.path for change in step.changes if step.policy.is_memory(change.path)]
+        breaches = [] if self.trust.vouched(commit.oid, step.keys) else list(self._breaches(step))
+        reason = self.trust.acceptance(commit.oid, step.keys, of_policy=POLICY_FILE in paths) if breaches else None
+        return Verified(
+            commit=commit.oid,
+            kind="direct" if by.kind == JOINED else by.kind,
+            subject=commit.subject,
+            author=str(commit.author),
+            time=commit.time,
+            agent=by.agent or _agent_of(commit),
+            approved_by=by.approved_by,
+            record=by.record.commit if by.record else None,
+            paths=paths,
+            breaches=breaches if reason is None else [],
+            settled=[] if reason is None else [one._replace(accepted=reason) for one in breaches],
+        )
+
+    def _breaches(self, step: Step) -> Iterator[Breach]:
+        oid, by = step.commit.oid, step.by
+        if by.record is None and (claim := _unfounded_claim(step.commit)):
+            yield Breach(oid, "unapproved", claim, _UNDO_HINT)
+        elif by.kind != "policy" and not self.trust.signed(_signed_part(step), step.keys):
+            what = "its approval is" if by.record else "it is"
+            yield Breach(oid, "unsigned", f"{what} not signed by a key that the policy names", _UNDO_HINT)
+        if by.kind in _UNDOING:
+            return
+        verdict = self._rules.verdict(step)
+        # The policy's record is unsigned, and can waive nothing by itself.
+        waived = self.trust.waivers(by.record, step.keys) if by.kind == "policy" and by.record and by.waived else ()
+        findings = waive(verdict.findings, parse_waivers(waived if by.kind == "policy" else by.waived))
+        for one in blocks(findings):
+            yield Breach(oid, "rule", f"{one.path}: {one.rule}: {one.message}", one.hint, one)
+        flagged = next((one.rule for one in findings if one.severity == "flag"), None)
+        if by.kind == "policy" and (verdict.needs_reviewer or flagged):
+            why = "the policy wants a reviewer for it" if verdict.needs_reviewer else f"{flagged} flags it"
+            yield Breach(oid, "unapproved", f"it was merged in the policy's name, but {why}", _UNDO_HINT)
+
+
+def _concerns_memory(step: Step) -> bool:
+    return step.by.agent is not None or any(step.policy.is_memory(change.path) for change in step.changes)
+
+
+def _signed_part(step: Step) -> str:
+    """A record outlives a rebase, which drops the signature on a commit."""
+    return step.by.record.commit if step.by.record else step.commit.oid
+
+
+def _agent_of(commit: Commit) -> str | None:
+    people = (commit.author, commit.committer)
+    return commit.trailer("Agent") or next((one.name for one in people if one.email.endswith(_AGENTS)), None)
+
+
+def _unfounded_claim(commit: Commit) -> str | None:
+    if commit.trailer("Approved-by") or commit.committer == POLICY:
+        return "it says that it was approved, but the reviews branch has no record of that"
+    agent = _agent_of(commit)
+    return f"it came from the agent {agent}, and no approval is on record" if agent else None

@@ -1,0 +1,90 @@
+"""Running the rules on a past change, with the memory and the rejections of its time."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from gitmem.audit.verify_past import Past
+from gitmem.audit.verify_steps import Step
+from gitmem.catalog.database import Database
+from gitmem.catalog.decisions import JOIN
+from gitmem.records import Decision, Finding
+from gitmem.review.assess import assess, describe
+from gitmem.review.branches import Branch
+from gitmem.review.history import secrets_in
+from gitmem.review.treemerge import Merge
+
+SCHEMA = "CREATE TABLE verdicts (question TEXT PRIMARY KEY, answer TEXT, seal TEXT) WITHOUT ROWID;"
+REVISION = 1
+_JUDGING_CODE = ("audit", "catalog", "policy", "review", "rules", "text")
+
+
+class Verdict(NamedTuple):
+    findings: Sequence[Finding]
+    """Those that block or flag."""
+    needs_reviewer: bool
+
+
+class Rules:
+    def __init__(self, past: Past, records: Sequence[Decision], verdicts: Database | None) -> None:
+        self._past = past
+        self._records = records
+        self._verdicts = verdicts
+
+    def verdict(self, step: Step) -> Verdict:
+        record = step.by.record.commit if step.by.record and step.by.agent else ""
+        if self._verdicts is None:
+            return self._judge(step, record)
+        # The ids cover all that the rules read: the trees, and the record with those before it.
+        paths = [change.path for change in step.changes]
+        question = _digest(self._code, step.before, step.commit.oid, record, step.by.kind, step.policy.text, paths)
+        row = self._verdicts.run("SELECT answer, seal FROM verdicts WHERE question = ?", question).fetchone()
+        if row and row[1] == _digest(question, str(row[0])):
+            findings, needs_reviewer = json.loads(row[0])
+            return Verdict([Finding(*one) for one in findings], needs_reviewer)
+        verdict = self._judge(step, record)
+        answer = json.dumps(verdict)
+        self._verdicts.run("REPLACE INTO verdicts VALUES (?, ?, ?)", question, answer, _digest(question, answer))
+        return verdict
+
+    def _judge(self, step: Step, record: str) -> Verdict:
+        past = self._past
+        past.approved, past.in_force = step.before, step.policy
+        if record:
+            past.reviews = self._refusals_before[record]
+        assessment = assess(past, Merge(list(step.changes), []), step.by.agent)
+        findings = [one for one in assessment.verdict.findings if one.severity != "note"]
+        # A recorded merge of one commit brings no text but that which was just judged.
+        if (len(step.brought) > 1 or step.by.replayed or not record) and all(one.rule != "secret" for one in findings):
+            findings += secrets_in(past, [step.commit, *map(past.repo.commit, step.brought)])
+        if step.by.kind != "policy":
+            return Verdict(findings, True)
+        branch = Branch(step.by.proposal or "", step.commit.oid, step.before, (), step.changes, on_approved=True)
+        return Verdict(findings, describe(past, branch, assessment, history=False).review != "policy")
+
+    @cached_property
+    def _refusals_before(self) -> dict[str, str]:
+        """For each record, the last one below it that bears on what counts as rejected."""
+        before: dict[str, str] = {}
+        after: dict[str, str] = {}
+        for one in self._records:
+            record = self._past.repo.commit(one.commit)
+            below = {after.get(oid, "") for oid in record.parents[: None if one.decision == JOIN else 1]} - {""}
+            before[one.commit] = one.commit if len(below) > 1 else next(iter(below), "")
+            lifts = below and (record.trailer("Lifts") or one.decision == "reopened")
+            after[one.commit] = one.commit if lifts or record.trailer("Refuses") else before[one.commit]
+        return before
+
+    @cached_property
+    def _code(self) -> str:
+        """Another gitmem may judge otherwise."""
+        package = os.path.dirname(os.path.dirname(__file__))
+        files = (one for name in _JUDGING_CODE for one in os.scandir(os.path.join(package, name)) if one.is_file())
+        return _digest(sorted((one.path, one.stat().st_size, one.stat().st_mtime_ns) for one in files))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

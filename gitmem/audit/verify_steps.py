@@ -1,0 +1,143 @@
+"""Cutting a range of history into the changes that are judged one by one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from gitmem.audit.attribution import LANDINGS, Attribution, Attributions
+from gitmem.audit.verify_past import Past, Policies
+from gitmem.git.commits import Commit
+from gitmem.git.trees import Change
+from gitmem.policy.model import Policy
+from gitmem.review.approve import settler
+from gitmem.review.commits import change_id
+from gitmem.review.treemerge import merge_changes, tree_target
+
+JOINED = "joined"
+
+
+class Step(NamedTuple):
+    before: str
+    commit: Commit
+    brought: Sequence[str]
+    """The other commits that enter history with it."""
+    changes: Sequence[Change]
+    by: Attribution
+    policy: Policy
+    keys: Mapping[str, str]
+
+
+class _Place(NamedTuple):
+    commit: str
+    brought: Sequence[str]
+    by: Attribution
+
+
+class Steps:
+    """`past` stands at the end of the range, under a policy that names no keys: signatures are checked apart."""
+
+    def __init__(self, past: Past, policies: Policies, old: str | None, new: str) -> None:
+        self._past, self._repo, self._policies, self._old = past, past.repo, policies, old
+        rows = self._repo.git.text("rev-list", "--parents", new, *([f"^{old}"] if old else []), "--")
+        self._parents = {oid: parents for oid, *parents in map(str.split, rows.splitlines())}
+        self._landings = {one.merge: one for one in past.catalog.decisions.where("merge IS NOT NULL")}
+        self._landings = {merge: one for merge, one in self._landings.items() if one.decision in LANDINGS}
+        self._merged = {one.proposal for one in self._landings.values()} - {None}
+        self._stricter: dict[str, Policy] = {}
+        self._places = list(self._line(new, set(self._parents)))
+
+    def __iter__(self) -> Iterator[Step]:
+        policy = self._policies.at(self._old)
+        for _, group in groupby(self._places, lambda one: one.by.record if one.by.replayed else one.commit):
+            *earlier, last = run = list(group)
+            commit, stricter = self._repo.commit(last.commit), self._stricter.get(last.commit)
+            before = next(iter(self._parents[run[0].commit]), "")
+            # A policy that is deleted or broken stays in force.
+            policy = self._policies.at(before) or stricter or policy
+            if policy is None:
+                continue
+            changes = self._repo.trees.diff(self._repo.tree_of(before), commit.tree)
+            if last.by.kind == JOINED:
+                changes = self._beyond_both_sides(commit, changes, policy)
+            if last.by.kind != "adopted" or self._policies.at(before):
+                brought = [*(one.commit for one in earlier), *last.brought]
+                yield Step(before, commit, brought, changes, last.by, policy, (stricter or policy).reviewers)
+
+    def _line(self, tip: str, unvisited: set[str]) -> Iterator[_Place]:
+        """A first-parent line, oldest first, with the other side of each join before the join."""
+        line, oid = [], tip
+        while oid in unvisited:
+            line.append(oid)
+            unvisited.remove(oid)
+            oid = next(iter(self._parents[oid]), "")
+        for oid, by in reversed(self._attributed(line)):
+            others = self._parents[oid][1:]
+            brought = self._take(others, unvisited)
+            if by.record is None and len(others) == 1 and self._is_approved_history(brought):
+                self._hold_to_newer_keys(*self._parents[oid])
+                yield from self._line(others[0], set(brought))
+                yield _Place(oid, (), Attribution(JOINED))
+            else:
+                yield _Place(oid, brought, by)
+
+    def _attributed(self, line: Sequence[str]) -> list[tuple[str, Attribution]]:
+        if not line:
+            return []
+        self._past.approved = line[0]
+        attributions = Attributions(self._past)
+        found = [(oid, attributions.of(oid)) for oid in line]
+        # An approval whose own commit is here vouches for no second one.
+        return [
+            (oid, Attribution("direct") if not by.record or (by.replayed and by.record.merge in self._parents) else by)
+            for oid, by in found
+        ]
+
+    def _take(self, tips: Sequence[str], unvisited: set[str]) -> list[str]:
+        taken, stack = [], list(tips)
+        while stack:
+            if (oid := stack.pop()) in unvisited:
+                unvisited.remove(oid)
+                taken.append(oid)
+                stack += self._parents[oid]
+        return taken
+
+    def _is_approved_history(self, side: Sequence[str]) -> bool:
+        """As `git pull` brings it, and unlike a proposal or a feature branch."""
+        commits = list(map(self._repo.commit, side))
+        landed = any(one.oid in self._landings or one.trailer("Proposal") in self._merged for one in commits)
+        return landed or (bool(commits) and all(one.signed for one in commits) and bool(self._keys(side[0])))
+
+    def _hold_to_newer_keys(self, *sides: str) -> None:
+        """Branching off from before the policy, or before its keys, escapes neither."""
+        if self._keys(sides[0]) == self._keys(sides[1]):
+            return
+        at_fork = self._keys(self._repo.merge_base(*sides))
+        for behind, ahead in (sides, sides[::-1]):
+            if self._keys(behind) == at_fork and (policy := self._policies.at(ahead)):
+                self._stricter |= dict.fromkeys(self._repo.commits_between([ahead], [behind]), policy)
+
+    def _keys(self, commit: str | None) -> Mapping[str, str] | None:
+        policy = self._policies.at(commit)
+        return policy.reviewers if policy else None
+
+    def _beyond_both_sides(self, join: Commit, changes: Sequence[Change], policy: Policy) -> list[Change]:
+        """The changes to memory that merging the two sides does not explain."""
+        repo = self._repo
+        fork, ours, theirs = map(repo.tree_of, (repo.merge_base(*join.parents), *join.parents))
+        incoming = [one for one in repo.trees.diff(fork, theirs) if policy.is_memory(one.path)]
+        made = {one.path: one for one in changes if policy.is_memory(one.path)}
+        unexplained = {*made, *(one.path for one in incoming)}
+        for side in ("proposed", "approved"):
+            target = tree_target(repo, fork, ours)
+            merge = merge_changes(repo, incoming, target, settler(side), is_log=policy.is_log)
+            due = {one.path: one for one in merge.changes}
+            unexplained = {path for path in unexplained if not self._alike(made.get(path), due.get(path))}
+            if not merge.conflicts and not unexplained:
+                break
+        kept = {path: repo.trees.file(ours, path) for path in sorted(unexplained)}
+        return [made.get(path, Change(path, blob, blob)) for path, blob in kept.items()]
+
+    def _alike(self, one: Change | None, other: Change | None) -> bool:
+        if one is None or other is None or one == other:
+            return one == other
+        return change_id(self._repo, [one]) == change_id(self._repo, [other])
