@@ -1,7 +1,95 @@
-"""History, undo and verification."""
+"""History and undo. A date is text as people type it, or seconds since the epoch."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal
 
 from gitmem.api.base import Base
+from gitmem.audit.records import Blamed, Changed, Choose, Life, LogEntry, Size, Undo
 
 
 class Auditing(Base):
-    pass
+    def log(
+        self,
+        path: str | None = None,
+        *,
+        agent: str | None = None,
+        reviewer: str | None = None,
+        session: str | None = None,
+        since: str | int | None = None,
+        until: str | int | None = None,
+        text: str | None = None,
+        kinds: Sequence[str] = (),
+        limit: int | None = None,
+        skip: int = 0,
+    ) -> list[LogEntry]:
+        """Changes to approved memory, and rejections, newest first. `path` is a folder, or a file under any name."""
+        from gitmem.audit.log import Filter, log
+
+        return self._store.run(log, Filter(path, agent, reviewer, session, since, until, text, kinds), limit, skip)
+
+    def change(self, name: str) -> Changed:
+        """The diff of a log entry, by its commit or its proposal."""
+        from gitmem.audit.changed import changed
+
+        return self._store.run(changed, name)
+
+    def size_history(self, path: str, unit: str = "characters") -> list[Size]:
+        """A file's size after each change to it, oldest first, counted as the policy's limit in that unit counts."""
+        from gitmem.audit.files import sizes
+
+        return self._store.run(sizes, path, unit)
+
+    def blame(self, path: str) -> list[Blamed]:
+        """Each entry of an approved file, with who wrote it."""
+        from gitmem.audit.lives import blame
+
+        return self._store.run(blame, path)
+
+    def why(self, text: str, *, path: str | None = None, limit: int | None = None) -> list[Life]:
+        """The life of each entry that holds, or ever held, these words. Standing facts come first, the oldest first."""
+        from gitmem.audit.lives import why
+
+        return self._store.run(why, text, path, limit)
+
+    def revert(
+        self,
+        *names: str,
+        agent: str | None = None,
+        session: str | None = None,
+        since: str | int | None = None,
+        entries: Collection[int] = (),
+        text: str | None = None,
+        path: str | None = None,
+        take: Literal["before", "now", "patched"] | Choose | None = None,
+        reason: str = "",
+        allow: Sequence[str] = (),
+        dry_run: bool = False,
+        expect: str | None = None,
+    ) -> Undo:
+        """Undo proposals or commits, or all that an agent or a run did, in one new commit.
+
+        `entries` (numbered as in `change`), `text` and `path` narrow it. `take` settles entries that have changed
+        since; while one is open nothing is committed. `expect` is the `base` of a preview, and refuses if memory
+        has changed since.
+        """
+        from gitmem.audit.revert import Request, revert
+        from gitmem.audit.undo import Terms
+
+        request = Request(names, agent, session, since, entries, text, path)
+        return self._store.run(revert, request, take, Terms(reason, allow, dry_run, expect))
+
+    def restore(
+        self,
+        path: str | None = None,
+        *,
+        to: str | int,
+        reason: str = "",
+        allow: Sequence[str] = (),
+        dry_run: bool = False,
+        expect: str | None = None,
+    ) -> Undo:
+        """Put a file, a folder or all memory but the policy back as it was at a revision or date, in one new commit."""
+        from gitmem.audit.restore import restore
+        from gitmem.audit.undo import Terms
+
+        return self._store.run(restore, path, to, Terms(reason, allow, dry_run, expect))

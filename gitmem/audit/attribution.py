@@ -66,6 +66,8 @@ class Attributions:
             return Attribution("adopted" if point.seq == adoption else "before-init")
         if point and commit in self._replays:
             return self._replayed(commit, self._decisions.where("oid = ?", self._replays[commit])[0])
+        if not point and self._store.repo.is_ancestor(commit, self.history.at(adoption).oid):
+            return Attribution("before-init")
         return Attribution("direct")
 
     def _replayed(self, commit: str, record: Decision) -> Attribution:

@@ -11,7 +11,8 @@ from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.records import Progress
 
 SCHEMA = """
-CREATE TABLE commits (seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, time INTEGER, change TEXT, headline TEXT);
+CREATE TABLE commits (seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, time INTEGER, change TEXT);
+CREATE TABLE headlines (oid TEXT PRIMARY KEY, text TEXT) WITHOUT ROWID;
 CREATE TABLE touches (seq INTEGER, path TEXT, old TEXT, new TEXT, PRIMARY KEY (seq, path)) WITHOUT ROWID;
 CREATE INDEX touches_by_path ON touches (path, seq);
 CREATE TABLE replays (oid TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
@@ -50,6 +51,7 @@ class History:
         memory = repr((self._policy.root, self._policy.memory.patterns, self._policy.exclude.patterns))
         if self.db.get("memory") != memory or self._deepened():
             self._cut(0)
+            self.db.clear("headlines")
             self.db.set("memory", memory)
         indexed = self.at(self.last).oid if self.last else ""
         if indexed == head:
@@ -92,6 +94,11 @@ class History:
         """Each change to a path, oldest first."""
         rows = self.db.run("SELECT seq, old, new FROM touches WHERE path = ? ORDER BY seq", path)
         return [(seq, Change(path, _blob(old), _blob(new))) for seq, old, new in rows]
+
+    def knows(self, path: str) -> bool:
+        """Whether memory ever had this file, or a file in this folder."""
+        sql = "SELECT 1 FROM touches WHERE path = ? OR path > ? AND path < ?"
+        return bool(self.db.value(sql, path, f"{path}/", f"{path}0"))
 
     def under(self, folder: str) -> set[int]:
         """The commits that change something in a folder."""

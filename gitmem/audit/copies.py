@@ -1,0 +1,52 @@
+"""The entries that still say what an undo takes back."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from gitmem.audit.lineage import Stored, checksum
+from gitmem.audit.records import Copy
+from gitmem.audit.transitions import stands_alone
+from gitmem.audit.wording import as_query, plain_words
+from gitmem.audit.workbench import Workbench
+from gitmem.text.entries import Entry, parse
+from gitmem.text.likeness import features
+from gitmem.text.secrets import mask
+from gitmem.text.stamps import is_stamp
+
+_SEARCHED, _CANDIDATES, _TELLING = 300, 100, 4
+# The share of an entry's words that a copy has: with the very number that was corrected, and otherwise.
+_WITH_VALUE, _WITH_NUMBERS, _WITHOUT = 0.33, 0.5, 0.7
+
+
+def surviving_copies(bench: Workbench) -> list[Copy]:
+    entries = cache(lambda path: {checksum(entry): entry for entry in parse(bench.text(path), path)})
+    telling = [(old, new) for old, new in bench.undone if stands_alone(new) and not is_stamp(new)]
+    found = set()
+    for step in {step for old, new in telling[:_SEARCHED] for step in _like(bench, old, new)}:
+        place = bench.lineage.place(step.fact)
+        if place and place[1].wrote == step.id and (entry := entries(place[0]).get(place[1].checksum)):
+            found.add(Copy(place[0], entry.line, mask(entry.text)))
+    return sorted(found)
+
+
+def _like(bench: Workbench, old: Entry | None, new: Entry) -> Iterator[Stored]:
+    """Steps that wrote what `new` says and `old` did not."""
+    words = list(dict.fromkeys(plain_words(new.key)))
+    had = set(plain_words(old.key)) if old else set()
+    brought = [word for word in words if word not in had]
+    numbers = [word for word in brought if word.isdigit()]
+    if not brought:
+        return
+    needed = numbers[:_TELLING] or (_longest(brought)[:1] if old else [])
+    others = _longest([word for word in words if word not in needed]) or needed
+    any_other = " OR ".join(as_query([word[:6] if word.isalpha() else word]) for word in others)
+    query = " AND ".join([*(as_query([word]) for word in needed), f"({any_other})"])
+    stems = {stem for stem in features(new.key) if len(stem) > 2 or stem.isdigit() or not stem.isascii()}
+    least = _WITHOUT if not numbers else _WITH_VALUE if old else _WITH_NUMBERS
+    for step in bench.lineage.matching(query, _CANDIDATES):
+        if len(stems & features(step.text)) >= max(least * len(stems), min(3, len(stems))):
+            yield step
+
+
+def _longest(words: Sequence[str]) -> list[str]:
+    return sorted(words, key=len, reverse=True)[:_TELLING]

@@ -1,0 +1,89 @@
+"""Who wrote an entry, and what became of it."""
+
+from functools import cache
+
+from gitmem.audit.attribution import Attributions
+from gitmem.audit.commits import brought_by, commit_changes, commit_entry
+from gitmem.audit.files import is_under, known_path, name_now
+from gitmem.audit.lineage import Stored, checksum, lineage_of
+from gitmem.audit.records import Blamed, Life, Step
+from gitmem.audit.wording import as_query, query_words
+from gitmem.errors import BadInput, NotFound
+from gitmem.review.store import Store
+from gitmem.review.treemerge import text_of
+from gitmem.text.entries import parse
+from gitmem.text.secrets import mask
+
+
+def blame(store: Store, path: str) -> list[Blamed]:
+    teller = _Teller(store)
+    history, lineage = teller.attributions.history, teller.lineage
+    path = known_path(store, history, path)
+    versions = history.versions(path)
+    if not versions:
+        raise BadInput(f"{path or '.'} is a folder", "name one file, or use `gitmem log` on the folder")
+    seq, (_, _, blob) = versions[-1]
+    if blob is None:
+        if (moved := name_now(store.repo, history, path, seq - 1)) != path:
+            raise NotFound(f"{path} was renamed to {moved}", "ask for it under that name")
+        deleted = history.at(seq).oid[:8]
+        raise NotFound(f"{path} was deleted in {deleted}", f"`gitmem restore PATH --to {deleted}~` brings it back")
+    text = text_of(store.repo, blob)
+    if text is None:
+        raise BadInput(f"{path} is not text, so it has no entries", "`gitmem log PATH` shows who changed it")
+    texts = {(entry.line, checksum(entry)): entry.text for entry in parse(text, path)}
+    found = []
+    for line, mark, fact, wrote in lineage.rows(path):
+        written = teller.step(lineage.step(wrote))
+        first = written if fact == wrote else teller.step(lineage.step(fact))
+        found.append(Blamed(line, mask(texts.get((line, mark), written.text)), written, first))
+    return found
+
+
+def why(store: Store, text: str, path: str | None, limit: int | None) -> list[Life]:
+    words, teller = query_words(text), _Teller(store)
+    lineage, place = teller.lineage, known_path(store, teller.attributions.history, path or "")
+    matches = lineage.matching(as_query(words)) or lineage.matching(" ".join(as_query([word]) for word in words))
+    lives = [lineage.life(fact) for fact in dict.fromkeys(step.fact for step in matches)]
+    lives = [life for life in lives if any(is_under(step.path, place) for step in life)]
+    passing = cache(lambda path: store.policy.tier(path) in ("log", "state", "archive"))
+    lives.sort(key=lambda life: (passing(life[-1].path), life[-1].action == "removed", life[0].id))
+    found = []
+    for life in lives[:limit]:
+        steps, now = list(map(teller.step, life)), lineage.place(life[0].fact)
+        found.append(Life(steps[-1].path, now[1].line if now else None, steps[-1].text, steps))
+    return found
+
+
+class _Teller:
+    """Puts names to stored steps."""
+
+    def __init__(self, store: Store) -> None:
+        self.attributions = Attributions(store)
+        self.lineage = lineage_of(store, self.attributions.history)
+        self._store = store
+        self._entry = cache(lambda oid: commit_entry(store, self.attributions, oid))
+        self._side = cache(self._read_side)
+
+    def step(self, stored: Stored) -> Step:
+        entry = self._entry(self._writer(self.attributions.history.at(stored.seq).oid, stored))
+        told = (getattr(entry, field) for field in Step._fields[3:])
+        return Step._make((stored.action, stored.path, mask(stored.text), *told))
+
+    def _writer(self, oid: str, stored: Stored) -> str:
+        """A plain merge writes nothing itself: the step belongs to a commit that it brought."""
+        if len(self._store.repo.commit(oid).parents) < 2 or self.attributions.of(oid).record:
+            return oid
+        key = stored.action == "removed", stored.text
+        inner = next((commit for commit, texts in self._side(oid, stored.path) if key in texts), None)
+        return self._writer(inner, stored) if inner else oid
+
+    def _read_side(self, merge: str, path: str) -> list[tuple[str, set[tuple[bool, str]]]]:
+        """For each commit that a merge brought, the texts that it removes from a file (True) and adds to it."""
+        store, found = self._store, []
+        for commit in brought_by(store, store.repo.commit(merge)):
+            for changed, *blobs in commit_changes(store, self.attributions.history, commit.oid):
+                if changed == path:
+                    old, new = ({one.text for one in parse(text_of(store.repo, blob) or "", path)} for blob in blobs)
+                    found.append((commit.oid, {(text in old, text) for text in old ^ new}))
+        return found

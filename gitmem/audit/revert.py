@@ -1,0 +1,139 @@
+"""Choosing the commits and entries to undo, and undoing them from the newest."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from gitmem.audit.changed import changed_entries, named, shown
+from gitmem.audit.commits import brought_by, commit_changes
+from gitmem.audit.copies import surviving_copies
+from gitmem.audit.files import Revised, is_under, known_path, versions
+from gitmem.audit.lineage import lineage_of
+from gitmem.audit.log import Event, Filter, Log
+from gitmem.audit.records import SIDES, Choose, LogEntry, Undo
+from gitmem.audit.reversal import Reversal
+from gitmem.audit.undo import Plan, Terms, carry_out, check_terms
+from gitmem.audit.wording import says
+from gitmem.audit.workbench import Workbench
+from gitmem.errors import BadInput, NotFound, Refused
+from gitmem.review.store import Store
+from gitmem.text.compare import Edit
+
+_SUBJECT_WIDTH = 70
+
+
+class Request(NamedTuple):
+    names: Sequence[str]
+    agent: str | None
+    session: str | None
+    since: str | int | None
+    entries: Collection[int]
+    text: str | None
+    path: str | None
+
+
+def revert(store: Store, request: Request, take: str | Choose | None, terms: Terms) -> Undo:
+    check_terms(store, "revert", terms)
+    log = Log(store, Filter(agent=request.agent, session=request.session, since=request.since))
+    events = _events(store, log, request)
+    bench = Workbench(store, log.history, lineage_of(store, log.history), _chooser(take))
+    targets = []
+    for event in events:
+        reversal = Reversal(bench, log.history.at(event.seq), _Selection(store, log, event, request))
+        reversal.run()
+        targets += [log.entry(event)] if reversal.selected else []
+    if not targets and (request.text is not None or request.path):
+        where = f"with the words {request.text!r}" if request.text is not None else f"in {request.path}"
+        raise NotFound(f"that changed no entry {where}", "`gitmem log -p` shows what it changed")
+    plan = Plan("reverted", _subject(request, targets), targets, bench.changes(), list(bench.clashes.values()))
+    copies = surviving_copies(bench)
+    return carry_out(store, plan, terms)._replace(copies=copies)
+
+
+def _chooser(take: str | Choose | None) -> Choose | None:
+    if not isinstance(take, str):
+        return take
+    if take not in SIDES:
+        raise BadInput(f"cannot take {take}", f"the choices are {', '.join(SIDES)}")
+    return lambda clash: clash.side(take)
+
+
+def _events(store: Store, log: Log, request: Request) -> list[Event]:
+    by_writer = request.agent is not None or request.session is not None
+    if by_writer == bool(request.names) or (request.since is not None and not by_writer):
+        hint = "name proposals or commits; or give an agent or a run, and if you like a time since"
+        raise BadInput("it is not clear what to undo", hint)
+    if by_writer:
+        events = [event for event in log if event.seq and (event.found.agent or event.found.sessions)]
+    else:
+        events = list({event.oid: event for name in request.names for event in named(store, log, name)}.values())
+    for event in events:
+        if not event.seq:
+            message = f"{event.found.proposal or event.oid[:8]} was {event.found.kind}, and changed no memory"
+            raise Refused(message, "`gitmem reopen ID` takes a rejection back")
+        if event.found.kind == "adopted":
+            raise Refused("that commit put memory under review", "`gitmem edit PATH` changes what it brought")
+    if request.entries and len(events) != 1:
+        raise BadInput("entries are numbered within one commit", "name one commit, or choose entries by their text")
+    return sorted(events, key=lambda event: event.seq, reverse=True)
+
+
+class _Selection:
+    """Which edits of a first-parent commit are asked for."""
+
+    def __init__(self, store: Store, log: Log, event: Event, request: Request) -> None:
+        self._text = request.text
+        self._place = known_path(store, log.history, request.path or "")
+        self._path_then = _earlier_names(store, log, self._place)
+        self._keys = _own_keys(store, log, event, request.session)
+        self._numbered = _numbered(store, log, event, request.entries) if request.entries else None
+
+    def __call__(self, file: Revised, index: int, edit: Edit | None) -> bool:
+        if not any(is_under(path, self._place) or path in self._path_then for path in (file.path, file.old_path)):
+            return False
+        if edit is None:
+            return self._text is None and self._keys is None and self._numbered is None
+        entries = [entry for entry in (edit.old, edit.new) if entry]
+        return (
+            (self._text is None or any(says(entry.key, self._text) for entry in entries))
+            and (self._keys is None or entries[-1].key in self._keys)
+            and (self._numbered is None or (file.path, edit.kind, entries[-1].line, entries[-1].name) in self._numbered)
+        )
+
+
+def _earlier_names(store: Store, log: Log, path: str) -> set[str]:
+    return {change.path for _, change in versions(store.repo, log.history, path)} if path else set()
+
+
+def _own_keys(store: Store, log: Log, event: Event, session: str | None) -> set[str] | None:
+    """Where only some of the commits behind a merge are meant, the entries that those changed."""
+    if not log.history.find(event.oid):
+        commits = [event.oid]
+    elif session is not None and len(event.found.sessions) > 1:
+        behind = brought_by(store, store.repo.commit(event.oid))
+        commits = [commit.oid for commit in behind if session in commit.trailers("Session")] or [event.oid]
+    else:
+        return None
+    return {key for oid in commits for key in changed_entries(store, commit_changes(store, log.history, oid))}
+
+
+def _numbered(store: Store, log: Log, event: Event, numbers: Collection[int]) -> set[tuple[str, str, int, str]]:
+    """The edits with these numbers in the diff. That has secrets masked, so they are known by their place."""
+    files, summary = shown(store, log.changes(event))
+    edits = [
+        (file.path, edit.kind, entry.line, entry.name)
+        for file in files
+        for edit in summary.edits.get(file.path, ())
+        if (entry := edit.new or edit.old)
+    ]
+    if stray := [number for number in numbers if not 1 <= number <= len(edits)]:
+        raise BadInput(f"there is no entry {stray[0]}", f"`gitmem log -p` numbers that commit's 1 to {len(edits)}")
+    return {edits[number - 1] for number in numbers}
+
+
+def _subject(request: Request, targets: Sequence[LogEntry]) -> str:
+    part = "part of " if request.entries or request.text is not None or request.path else ""
+    if len(targets) == 1:
+        message = targets[0].message
+        return f'Revert {part}"{message if len(message) <= _SUBJECT_WIDTH else message[:_SUBJECT_WIDTH] + "…"}"'
+    who = f" by {request.agent}" * bool(request.agent) + f" of run {request.session}" * bool(request.session)
+    return f"Revert {part}{len(targets)} changes{who}"

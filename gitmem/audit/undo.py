@@ -1,0 +1,67 @@
+"""What a revert and a restore share: the checks, the preview and the one new commit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitmem.audit.changed import shown
+from gitmem.audit.records import Clash, LogEntry, Undo
+from gitmem.errors import BadInput, Refused
+from gitmem.git.trees import Change
+from gitmem.policy.model import POLICY_FILE, RULES
+from gitmem.review.assess import assess, blocks, review_text, waive, waiver_trailers, waivers
+from gitmem.review.decide import MAX_REVIEW_TEXT
+from gitmem.review.owner import commit_as_owner
+from gitmem.review.store import Store, require_reviewer
+from gitmem.review.treemerge import Merge
+from gitmem.text.secrets import mask
+
+_OWNERS_CALL = dict.fromkeys(set(RULES) - {"secret"}, "an undo is the owner's decision")
+
+
+class Terms(NamedTuple):
+    reason: str
+    allow: Sequence[str]
+    dry_run: bool
+    expect: str | None
+
+
+class Plan(NamedTuple):
+    decision: str
+    subject: str
+    targets: Sequence[LogEntry]
+    changes: Sequence[Change]
+    clashes: Sequence[Clash] = ()
+
+
+def check_terms(store: Store, action: str, terms: Terms) -> None:
+    require_reviewer(action)
+    if len(terms.reason) > MAX_REVIEW_TEXT:
+        raise BadInput(f"a reason is limited to {MAX_REVIEW_TEXT:,} characters", "shorten it")
+    review_text(terms.reason)
+    if terms.expect and store.repo.resolve(terms.expect) != store.approved:
+        raise Refused("approved memory has changed since the preview", "look at it again")
+
+
+def carry_out(store: Store, plan: Plan, terms: Terms) -> Undo:
+    if any(change.path == POLICY_FILE and change.new is None for change in plan.changes):
+        raise Refused(f"that would delete {POLICY_FILE}", "`gitmem init --remove` is the way to stop using gitmem")
+    waived, base = waivers(terms.allow, terms.reason), store.approved
+    judged = assess(store, Merge(list(plan.changes), []), None).verdict.findings if plan.changes else []
+    found = [one for one in judged if one.rule not in ("undoes", "mass-removal")]  # both are the very aim
+    findings = waive(found, _OWNERS_CALL | waived)
+    paths = [change.path for change in plan.changes]
+    undo = Undo(None, base, plan.targets, paths, *shown(store, plan.changes), findings, plan.clashes)
+    if plan.clashes:
+        which = "1 entry has" if len(plan.clashes) == 1 else f"{len(plan.clashes):,} entries have"
+        return undo._replace(problem=f"{which} changed since")
+    if stopping := blocks(findings):
+        return undo._replace(problem=f"{stopping[0].path} would break the rule {stopping[0].rule}")
+    if terms.dry_run or not plan.changes:
+        return undo
+    reverting = plan.decision == "reverted"
+    trailers = [("Reverts" if reverting else "Restores", target.commit) for target in plan.targets]
+    trailers += waiver_trailers(found, waived)
+    commit = commit_as_owner(
+        store, plan.changes, plan.decision, mask(plan.subject), trailers, text=terms.reason, refuses=reverting
+    )
+    return undo._replace(commit=commit)

@@ -1,0 +1,84 @@
+import sys
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from gitmem import Workspace
+from gitmem.audit.records import SIDES, Clash
+from gitmem.cli.options import TEXT, in_workspace, workspace
+from gitmem.cli.undoing import clash_lines, report, undo_options
+from gitmem.text.entries import decode, encode
+
+
+def _sides(ctx: click.Context, parameter: click.Parameter, values: Sequence[str]) -> dict[str, str]:
+    """The side to take for each entry's id, and under "" for all others."""
+    sides = dict(value.rpartition("=")[::2] for value in values)
+    if unknown := [side for side in sides.values() if side not in SIDES]:
+        raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(SIDES)}.")
+    return sides
+
+
+@click.command("revert")
+@click.argument("names", metavar="[ID|COMMIT]...", nargs=-1, type=TEXT)
+@click.option("--agent", type=TEXT, metavar="NAME", help="Undo all that this agent did.")
+@click.option("--session", type=TEXT, metavar="ID", help="Undo all that this run did.")
+@click.option("--since", type=TEXT, metavar="DATE", help="With --agent or --session: only from this time.")
+@click.option("--text", type=TEXT, help="Only the entries with these words.")
+@click.option("--entry", "entries", multiple=True, type=int, metavar="N", help="Only entry N of `log -p`; repeatable.")
+@click.option("--path", type=click.Path(), help="Only the changes to this file or folder.")
+@click.option(
+    "--take",
+    multiple=True,
+    callback=_sides,
+    metavar="[ID=]SIDE",
+    help="For entries that have changed since: before, now or patched. With an ID, for that one; repeatable.",
+)
+@undo_options
+def command(names: tuple[str, ...], path: str | None, take: dict[str, str], as_json: bool, **details: Any) -> None:
+    """Undo a proposal, a commit, single entries, or all that an agent or a run did.
+
+    Later changes stay, and entries are followed to where they have moved. Where one has been edited since, you
+    see it before, after and now, and choose. It makes one new commit, which can itself be reverted. An agent
+    that proposes the undone text again is stopped, and told your --reason.
+
+    \b
+    Examples:
+      gitmem revert scout/refunds-3fa2c1 --reason "The window is 30 days"
+      gitmem revert 5bb724b4 --text "90 days" --take patched
+      gitmem revert --agent scout --since yesterday --dry-run
+    """
+    if not names and details["agent"] is None and details["session"] is None:
+        raise click.UsageError("Name a proposal or a commit, or give --agent or --session.")
+    opened = workspace()
+    answers: dict[str, str] = {}
+
+    def choose(clash: Clash) -> str | None:
+        side = take.get(clash.id) or take.get("")
+        return answers.get(clash.id, clash.side(side) if side else None)
+
+    attempt = partial(opened.revert, *names, path=path and in_workspace(opened, path), take=choose, **details)
+    undo = attempt()
+    # The workspace is not held while the owner thinks: the undo is worked out again with the answers.
+    while undo.clashes and sys.stdin.isatty() and sys.stdout.isatty() and not as_json and not details["dry_run"]:
+        answers |= {clash.id: _ask(opened, clash) for clash in undo.clashes}
+        undo = attempt()
+    nothing = "Nothing to undo: memory has none of it now." if undo.targets else "Nothing to undo: no change matches."
+    report(undo, "Undoing", nothing, as_json)
+
+
+def _ask(opened: Workspace, clash: Clash) -> str:
+    from gitmem.cli.editor import edited
+
+    click.echo("\n".join(["", *clash_lines(clash)]))
+    choices = {side[0]: side for side in (*SIDES, "edit", "quit") if side != "patched" or clash.patched}
+    menu = ", ".join(f"[{key}]{name[1:]}" for key, name in choices.items())
+    accepted = click.Choice([*choices, *choices.values()], case_sensitive=False)
+    choice = choices[click.prompt(f"Keep {menu}", type=accepted, show_choices=False)[0]]
+    if choice == "quit":
+        raise click.Abort
+    if choice != "edit":
+        return clash.side(choice) or ""
+    start = clash.patched or clash.now or clash.before or ""
+    return decode(edited(opened, encode(start + "\n"), clash.path)).rstrip("\r\n")

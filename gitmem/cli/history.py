@@ -1,0 +1,50 @@
+"""Log entries and the steps of an entry's life, as lines for a terminal."""
+
+import time
+from collections.abc import Iterator
+
+from gitmem.audit.records import LogEntry, Step
+from gitmem.cli.output import indented, safe, style
+from gitmem.cli.proposals import paths
+
+_MARGIN = " " * 10
+_COLOURS = {"approved": "green", "direct": "yellow", "rejected": "red", "reverted": "magenta", "restored": "magenta"}
+
+
+def when(seconds: int, form: str = "%Y-%m-%d %H:%M") -> str:
+    return time.strftime(form, time.localtime(seconds))
+
+
+def credit(entry: LogEntry | Step) -> str:
+    """Who stands behind a change. A name that only Git gives is set apart from one that a record bears out."""
+    if entry.kind in ("direct", "before-init"):
+        text = f"{'direct commit' if entry.kind == 'direct' else 'before init'}, author {entry.author}"
+    elif entry.kind in ("approved", "policy"):
+        text = f"{entry.agent}, {'merged' if entry.kind == 'policy' else 'approved'} by {entry.approved_by}"
+    else:
+        by = entry.reviewer if isinstance(entry, LogEntry) else entry.approved_by
+        text = f"{entry.agent}, " * bool(entry.agent) + entry.kind + f" by {by}" * bool(by)
+    return style(text, _COLOURS.get(entry.kind))
+
+
+def heading(entry: LogEntry | Step) -> str:
+    proposal = f"  {style(entry.proposal, bold=True)}" if entry.proposal else ""
+    return f"{style(entry.commit[:8], 'yellow')}  {when(entry.time)}  {credit(entry)}{proposal}"
+
+
+def note_lines(entry: LogEntry | Step, margin: str) -> Iterator[str]:
+    """What people and agents said of a change, as against what it did."""
+    notes = [("message", entry.message), ("source", entry.source), ("run", entry.session), ("reason", entry.reason)]
+    if isinstance(entry, LogEntry):
+        notes += [("waived", waiver) for waiver in entry.waived]
+        notes.append(("reverts", " ".join(commit[:8] for commit in entry.reverts)))
+    for label, text in notes:
+        if text:
+            yield f"{margin}{style(label + ':', dim=True)} {indented(safe(text), margin + '  ')}"
+
+
+def entry_lines(entry: LogEntry) -> Iterator[str]:
+    yield heading(entry)
+    if entry.paths:
+        yield f"{_MARGIN}{paths(entry.paths)} · {safe(entry.summary)}"
+    yield from note_lines(entry, _MARGIN)

@@ -1,0 +1,86 @@
+"""What `revert` and `restore` print."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from gitmem.audit.records import Clash, Undo
+from gitmem.cli.diffs import change_lines
+from gitmem.cli.history import heading
+from gitmem.cli.options import F, json_option, stack, waiver_options
+from gitmem.cli.output import count, hint, indented, print_json, safe, show, style
+from gitmem.cli.proposals import finding_lines, paths
+from gitmem.text.summary import FileTexts, Summary
+
+_TEXT_MARGIN = " " * 11
+
+
+def undo_options(function: F) -> F:
+    return stack(
+        click.option("-n", "--dry-run", is_flag=True, help="Show what would change, and change nothing."),
+        waiver_options,
+        json_option,
+    )(function)
+
+
+def numbered_edits(files: Sequence[FileTexts], summary: Summary) -> list[dict[str, object]]:
+    edits = ((file.path, edit) for file in files for edit in summary.edits.get(file.path, ()))
+    return [
+        {"number": number, "path": path, "kind": kind, "old": old and old.text, "new": new and new.text}
+        for number, (path, (kind, old, new)) in enumerate(edits, 1)
+    ]
+
+
+def report(undo: Undo, title: str, nothing: str, as_json: bool) -> None:
+    """Print the outcome, and exit with status 1 if something stands in its way."""
+    if as_json:
+        fields = {name: value for name, value in undo._asdict().items() if name != "files"}
+        print_json(**fields | {"summary": undo.summary.headline(), "entries": numbered_edits(undo.files, undo.summary)})
+    else:
+        show(_undo_lines(undo, title, nothing))
+    if undo.problem:
+        click.get_current_context().exit(1)
+
+
+def clash_lines(clash: Clash) -> Iterator[str]:
+    place = f"{clash.path}:{clash.line}" if clash.line else clash.path
+    yield f"{style(place, bold=True)}: {clash.why} {clash.commit[:8]}  {style(f'[{clash.id}]', 'cyan')}"
+    for side, colour in (("before", "green"), ("after", "red"), ("now", "cyan"), ("patched", "green")):
+        text = getattr(clash, side)
+        if text is not None or side != "patched":
+            shown = style("(not there)", dim=True) if text is None else indented(style(text, colour), _TEXT_MARGIN)
+            yield f"  {side + ':':<9}{shown}"
+
+
+def _undo_lines(undo: Undo, title: str, nothing: str) -> Iterator[str]:
+    if undo.targets:
+        yield click.style(title, bold=True)
+        yield from (f"  {heading(target)}  {safe(target.message)}" for target in undo.targets)
+    yield from change_lines(undo.files, undo.summary)
+    if undo.findings:
+        yield from ("", click.style("Findings", bold=True), *finding_lines(undo.findings, "  "))
+    if undo.copies:
+        yield from ("", click.style(f"Still in memory: {count(len(undo.copies), 'copy', 'copies')}", bold=True))
+        for path, line, text in undo.copies:
+            yield f"  {style(f'{path}:{line}', dim=True)}  {indented(safe(text), '    ')}"
+        yield "  " + hint("`gitmem why TEXT` names the commit that wrote each; `gitmem edit PATH` corrects one")
+    for clash in undo.clashes:
+        yield from ("", *clash_lines(clash))
+    yield from [""] * bool(undo.targets)
+    yield from _outcome_lines(undo, nothing)
+
+
+def _outcome_lines(undo: Undo, nothing: str) -> Iterator[str]:
+    what = f"{paths(undo.paths)} · {safe(undo.summary.headline())}"
+    if undo.problem:
+        yield f"Nothing was changed: {safe(undo.problem)}."
+        if undo.clashes:
+            sides = "before, now or patched" if any(clash.patched for clash in undo.clashes) else "before or now"
+            yield hint(f"choose for all with --take {sides}; or for one, as in --take {undo.clashes[0].id}=now")
+        elif any(finding.rule == "secret" and finding.severity == "block" for finding in undo.findings):
+            yield hint("if it is no secret, add --allow secret --reason TEXT")
+    elif undo.commit:
+        yield f"Committed {undo.commit[:8]}: {what}"
+        yield hint(f"`gitmem revert {undo.commit[:8]}` takes this back")
+    else:
+        yield f"Would commit: {what}. Nothing was changed." if undo.paths else nothing
