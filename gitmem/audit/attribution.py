@@ -48,6 +48,10 @@ class Attributions:
             self._known[commit] = self._find(commit)
         return self._known[commit]
 
+    def credited(self, commits: Sequence[str]) -> str:
+        """Of a commit and the merges that brought it, the outermost that has a record; else the commit."""
+        return next((commit for commit in commits if self.of(commit).record), commits[-1])
+
     def from_record(self, record: Decision) -> Attribution:
         trailers = self._store.repo.commit(record.commit).trailers
         approver = next(iter(trailers("Approved-by")), record.by)
@@ -66,6 +70,12 @@ class Attributions:
             return Attribution("adopted" if point.seq == adoption else "before-init")
         if point and commit in self._replays:
             return self._replayed(commit, self._decisions.where("oid = ?", self._replays[commit])[0])
+        if point and (proposal := self._store.repo.commit(commit).trailer("Proposal")):
+            from gitmem.audit.replays import leads_up_to
+
+            for record in filter(self._counts, self._decisions.about(proposal)):
+                if record.decision == "merged" and leads_up_to(self._store, self.history, point, record):
+                    return self._replayed(commit, record)
         if not point and self._store.repo.is_ancestor(commit, self.history.at(adoption).oid):
             return Attribution("before-init")
         return Attribution("direct")
@@ -114,4 +124,8 @@ class Attributions:
             json.dumps(LANDINGS),
             self.history.db.value("SELECT json_group_array(oid) FROM commits"),
         )
-        return [record for record in records if self._counts(record)]
+        repo = self._store.repo
+        here = {record.merge for record in records if record.merge and repo.objects.info(record.merge)}
+        # What a merge brought in on its other side is on the branch all the same.
+        aside = here.difference(repo.commits_between([self._store.approved], here)) if here else here
+        return [record for record in records if self._counts(record) and record.merge not in aside]

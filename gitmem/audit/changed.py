@@ -62,5 +62,4 @@ def _commit(store: Store, log: Log, oid: str, name: str) -> Event:
     if not repo.is_ancestor(oid, store.approved):
         raise NotFound(f"{name} is not in the history of {store.branch}", "`gitmem log` lists what is")
     seq = bisect_left(range(history.last + 1), True, 1, key=lambda seq: repo.is_ancestor(oid, history.at(seq).oid))
-    found = log.attributions.of(oid)
-    return Event(oid, repo.commit(oid).time, seq, found if found.record else log.attributions.of(history.at(seq).oid))
+    return Event(oid, repo.commit(oid).time, seq, log.attributions.of(oid))

@@ -1,12 +1,11 @@
-"""A commit or a record as the log tells it, and the commits that a merge brought."""
+"""A commit or a record as the log tells it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from gitmem.audit.attribution import Attribution, Attributions
 from gitmem.audit.records import LogEntry
 from gitmem.catalog.history import History
 from gitmem.git.commits import Commit
-from gitmem.git.history import first_parents
 from gitmem.git.trees import Change
 from gitmem.records import Decision
 from gitmem.review.assess import name_of
@@ -48,23 +47,6 @@ def record_changes(store: Store, record: Decision) -> list[Change]:
     if record.decision != "rejected" or not all(repo.objects.info(oid) for oid in (record.base, record.tip) if oid):
         return []
     return repo.trees.diff(repo.tree_of(record.base), repo.tree_of(record.tip))
-
-
-def brought_by(store: Store, merge: Commit) -> list[Commit]:
-    """The line of commits on a merge's other side, newest first."""
-    if len(merge.parents) < 2 or not all(map(store.repo.objects.info, merge.parents)):
-        return []
-    lines = (first_parents(store.repo, parent, merge.parents[0]) for parent in merge.parents[1:])
-    return [store.repo.commit(link.oid) for line in lines for link in reversed(line)]
-
-
-def recorded_within(store: Store, attributions: Attributions, oid: str) -> Iterator[str]:
-    """The recorded commits that came in through a plain merge, as `git pull` makes, newest first."""
-    if attributions.of(oid).kind == "direct":
-        for commit in brought_by(store, store.repo.commit(oid)):
-            if attributions.of(commit.oid).record:
-                yield commit.oid
-            yield from recorded_within(store, attributions, commit.oid)
 
 
 def _entry(commit: Commit, found: Attribution) -> LogEntry:

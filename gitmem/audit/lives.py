@@ -3,7 +3,7 @@
 from functools import cache
 
 from gitmem.audit.attribution import Attributions
-from gitmem.audit.commits import brought_by, commit_changes, commit_entry
+from gitmem.audit.commits import commit_entry
 from gitmem.audit.files import is_under, known_path, name_now
 from gitmem.audit.lineage import Stored, checksum, lineage_of
 from gitmem.audit.records import Blamed, Life, Step
@@ -61,29 +61,13 @@ class _Teller:
     def __init__(self, store: Store) -> None:
         self.attributions = Attributions(store)
         self.lineage = lineage_of(store, self.attributions.history)
-        self._store = store
-        self._entry = cache(lambda oid: commit_entry(store, self.attributions, oid))
-        self._side = cache(self._read_side)
+        self._entry = cache(
+            lambda *when: commit_entry(
+                store, self.attributions, self.attributions.credited(self.lineage.commits(*when))
+            )
+        )
 
     def step(self, stored: Stored) -> Step:
-        entry = self._entry(self._writer(self.attributions.history.at(stored.seq).oid, stored))
+        entry = self._entry(stored.seq, stored.part)
         told = (getattr(entry, field) for field in Step._fields[3:])
         return Step._make((stored.action, stored.path, mask(stored.text), *told))
-
-    def _writer(self, oid: str, stored: Stored) -> str:
-        """A plain merge writes nothing itself: the step belongs to a commit that it brought."""
-        if len(self._store.repo.commit(oid).parents) < 2 or self.attributions.of(oid).record:
-            return oid
-        key = stored.action == "removed", stored.text
-        inner = next((commit for commit, texts in self._side(oid, stored.path) if key in texts), None)
-        return self._writer(inner, stored) if inner else oid
-
-    def _read_side(self, merge: str, path: str) -> list[tuple[str, set[tuple[bool, str]]]]:
-        """For each commit that a merge brought, the texts that it removes from a file (True) and adds to it."""
-        store, found = self._store, []
-        for commit in brought_by(store, store.repo.commit(merge)):
-            for changed, *blobs in commit_changes(store, self.attributions.history, commit.oid):
-                if changed == path:
-                    old, new = ({one.text for one in parse(text_of(store.repo, blob) or "", path)} for blob in blobs)
-                    found.append((commit.oid, {(text in old, text) for text in old ^ new}))
-        return found

@@ -9,10 +9,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from gitmem.audit.attribution import Attribution, Attributions
-from gitmem.audit.commits import commit_changes, commit_entry, record_changes, record_entry, recorded_within
+from gitmem.audit.commits import commit_changes, commit_entry, record_changes, record_entry
 from gitmem.audit.records import COMMIT_KINDS, RECORD_KINDS, LogEntry
-from gitmem.errors import BadInput
+from gitmem.errors import BadInput, NotFound
 from gitmem.git.trees import Change
+from gitmem.policy.paths import clean_path
 from gitmem.records import Decision
 from gitmem.review.store import Store
 
@@ -66,9 +67,14 @@ class Log:
         paths = [change.path for change in changes]
         return self._bare(event)._replace(paths=paths, summary=self._headline(event, changes))
 
-    def changes(self, event: Event) -> list[Change]:
-        record = self._record(event)
-        return record_changes(self._store, record) if record else commit_changes(self._store, self.history, event.oid)
+    def changes(self, event: Event) -> Sequence[Change]:
+        if record := self._record(event):
+            return record_changes(self._store, record)
+        if self._is_taken_apart(event):
+            from gitmem.audit.episodes import episodes
+
+            return episodes(self._store, self.history, event.seq)[-1].changes
+        return commit_changes(self._store, self.history, event.oid)
 
     def _bare(self, event: Event) -> LogEntry:
         if record := self._record(event):
@@ -81,15 +87,35 @@ class Log:
     def _commits(self) -> Iterator[Event]:
         for seq, oid, time in self.history.points():
             if time >= self._start and (not self._wanted.path or seq in self._touching):
-                yield Event(oid, time, seq, self.attributions.of(oid))
-                for inner in recorded_within(self._store, self.attributions, oid):
-                    yield Event(inner, self._store.repo.commit(inner).time, seq, self.attributions.of(inner))
+                event = Event(oid, time, seq, self.attributions.of(oid))
+                for part in self._parts(event) if self._is_taken_apart(event) else [oid]:
+                    yield self._event(part, seq) if part != oid else event
+
+    def _event(self, oid: str, seq: int) -> Event:
+        return Event(oid, self._store.repo.commit(oid).time, seq, self.attributions.of(oid))
+
+    def _is_taken_apart(self, event: Event) -> bool:
+        unrecorded_merge = not event.found.record and len(self._store.repo.commit(event.oid).parents) > 1
+        return unrecorded_merge and self.history.find(event.oid) is not None
+
+    def _parts(self, merge: Event) -> list[str]:
+        """The commits that a merge brought, newest first, after the merge itself if it says anything of its own."""
+        known = self.history.db.value("SELECT commits FROM parts WHERE oid = ?", merge.oid)
+        if known is None:
+            from gitmem.audit.episodes import episodes, says_anything
+
+            *brought, own = episodes(self._store, self.history, merge.seq)
+            listed = [*brought, own] if not brought or says_anything(self._store, own) else brought
+            known = json.dumps([episode.commits for episode in reversed(listed)])
+            self.history.db.run("INSERT INTO parts VALUES (?, ?)", merge.oid, known)
+        return list(dict.fromkeys(map(self.attributions.credited, json.loads(known))))
 
     def _records(self) -> Iterator[Event]:
         kinds = json.dumps([kind for kind in self._kinds if kind in RECORD_KINDS])
         condition = "decision IN (SELECT value FROM json_each(?)) AND (counts OR decision = 'commented')"
         for record in reversed(self._store.catalog.decisions.where(condition, kinds)):
-            yield Event(record.commit, record.time, 0, self.attributions.from_record(record))
+            if not self._store.repo.commit(record.commit).trailer("Restates"):
+                yield Event(record.commit, record.time, 0, self.attributions.from_record(record))
 
     def _order(self, event: Event) -> tuple[int, int]:
         """Within one second, the order of the records tells."""
@@ -110,13 +136,12 @@ class Log:
         )
 
     def _on_line(self, event: Event) -> bool:
-        return self.history.find(event.oid) is not None
+        """Whether the indexes of first-parent commits speak for it."""
+        return self.history.find(event.oid) is not None and not self._is_taken_apart(event)
 
     @cached_property
     def _place(self) -> str:
         from gitmem.audit.files import known_path
-        from gitmem.errors import NotFound
-        from gitmem.policy.paths import clean_path
 
         path = self._wanted.path or ""
         try:

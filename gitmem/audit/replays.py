@@ -37,6 +37,19 @@ def find_replays(store: Store, history: History, records: Sequence[Decision]) ->
     return found
 
 
+def leads_up_to(store: Store, history: History, point: Point, record: Decision) -> bool:
+    """Whether a commit is one of those that a forge rebased a proposal into, where the record names the last."""
+    run: list[Point] = []
+    last = history.find(record.merge or "")
+    for earlier in map(history.at, range(last.seq if last and last.seq > point.seq else 0, 0, -1)):
+        if store.repo.commit(earlier.oid).trailer("Proposal") != record.proposal:
+            break
+        run.insert(0, earlier)
+        if change_id(store.repo, _sum(store, history, run)) == record.change:
+            return earlier.seq <= point.seq
+    return False
+
+
 def _change_id(store: Store, history: History, point: Point) -> str:
     known = history.db.value("SELECT change FROM commits WHERE seq = ?", point.seq)
     if not known:

@@ -4,14 +4,14 @@ Lineage says where each of its entries has gone. Those still at home and unchang
 merge; the others are rewritten where they now stand, after the owner has chosen if their words differ.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from gitmem.audit.episodes import Episode
 from gitmem.audit.files import Revised, revised
 from gitmem.audit.lineage import Stored, checksum
 from gitmem.audit.rewrite import rewrite
 from gitmem.audit.transitions import compared, is_prose
 from gitmem.audit.workbench import Place, Workbench
-from gitmem.catalog.history import Point
 from gitmem.review.treemerge import FileMerger, text_of
 from gitmem.text.compare import Edit
 from gitmem.text.entries import Entry, format_of, parse
@@ -25,9 +25,9 @@ Wanted = Callable[[Revised, int, Edit | None], bool]
 
 
 class _File:
-    def __init__(self, bench: Workbench, change: Revised, seq: int) -> None:
+    def __init__(self, bench: Workbench, change: Revised, home: str) -> None:
         self.change = change
-        self.home = bench.name(change.path, seq) if change.new else change.path
+        self.home = home
         old, new = (text_of(bench.repo, blob) for blob in (change.old, change.new))
         now = bench.blob(self.home)
         versions = ((change.old, old), (change.new, new), (now, text_of(bench.repo, now)))
@@ -41,19 +41,24 @@ class _File:
 
 
 class Reversal:
-    def __init__(self, bench: Workbench, point: Point, wanted: Wanted) -> None:
+    """Of one episode: the first of `episodes`, which are a commit's from that `part` on."""
+
+    def __init__(self, bench: Workbench, seq: int, part: int, episodes: Sequence[Episode], wanted: Wanted) -> None:
         self._bench = bench
-        self._point = point
+        self._steps = bench.lineage.steps_in(seq, part)
+        self._commit = episodes[0].commits[-1]
         self._wanted = wanted
-        changes = revised(bench.repo, bench.history.changes(point.seq))
-        self._files = {change.path: _File(bench, change, point.seq) for change in changes}
+        self._files = {
+            change.path: _File(bench, change, bench.name(change.path, seq, episodes[1:]) if change.new else change.path)
+            for change in revised(bench.repo, episodes[0].changes)
+        }
         self._rewrites: dict[str, dict[Entry, str]] = {}
         self._typed: list[tuple[str, str]] = []
         self.selected = False
         """Whether anything in the commit was asked for."""
 
     def run(self) -> None:
-        for step in self._bench.lineage.steps_in(self._point.seq):
+        for step in self._steps:
             self._follow(step)
         for path, texts in self._rewrites.items():
             self._bench.write(path, rewrite(self._bench.text(path), path, texts))
@@ -81,7 +86,9 @@ class Reversal:
             self._bench.rename_back(file.home, change.path, change.old_path)
 
     def _follow(self, step: Stored) -> None:
-        ends = [(self._files.get(path), index) for path, index in ((step.old_path, step.old_edit), step[5:7])]
+        ends = [
+            (self._files.get(path), index) for path, index in ((step.old_path, step.old_edit), (step.path, step.edit))
+        ]
         known = [(file, index) for file, index in ends if file and index >= 0]
         if not known or not all(file.is_text for file, _ in known):
             return
@@ -147,7 +154,7 @@ class Reversal:
             if is_stamp(now):
                 return
             why = _EDITED if place.path == self._files[step.path].home else _MOVED
-            answer = bench.ask(self._point.oid, place.path, now.line, why, old and old.text, new.text, now.text)
+            answer = bench.ask(self._commit, place.path, now.line, why, old and old.text, new.text, now.text)
         if answer != before:
             bench.settled.add(step.fact)
         if answer is None or answer == now.text != before:
@@ -163,7 +170,7 @@ class Reversal:
         bench = self._bench
         if any(entry.key == old.key for entry in bench.body(source.home)):
             return False
-        answer = bench.ask(self._point.oid, source.home, None, why, old.text, new and new.text, None)
+        answer = bench.ask(self._commit, source.home, None, why, old.text, new and new.text, None)
         if answer == old.text:
             return True
         bench.settled.add(step.fact)
@@ -197,7 +204,7 @@ class Reversal:
         def settle(conflict: Conflict) -> str | None:
             after, now, before, line = conflict
             why = "entries have been added under it since" if now == after else _EDITED if now else _REMOVED
-            return self._bench.ask(self._point.oid, path, line, why, before, after, now)
+            return self._bench.ask(self._commit, path, line, why, before, after, now)
 
         brackets = base.strip()[:1] + base.strip()[-1:]
         if not theirs and ours != base and format_of(path) == "json" and brackets in _EMPTY_JSON:
@@ -209,7 +216,7 @@ class Reversal:
         merger = FileMerger(
             bench.repo,
             lambda one: bench.ask(
-                self._point.oid, one.path, None, "the file has changed since", one.proposed, one.base, one.approved
+                self._commit, one.path, None, "the file has changed since", one.proposed, one.base, one.approved
             ),
         )
         merged = merger.merge(file.home, file.change.new, now, file.change.old)

@@ -1,11 +1,13 @@
 """Choosing the commits and entries to undo, and undoing them from the newest."""
 
 from collections.abc import Collection, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from gitmem.audit.changed import changed_entries, named, shown
-from gitmem.audit.commits import brought_by, commit_changes
+from gitmem.audit.commits import commit_changes
 from gitmem.audit.copies import surviving_copies
+from gitmem.audit.episodes import Episode, episodes
 from gitmem.audit.files import Revised, is_under, known_path, versions
 from gitmem.audit.lineage import lineage_of
 from gitmem.audit.log import Event, Filter, Log
@@ -36,11 +38,15 @@ def revert(store: Store, request: Request, take: str | Choose | None, terms: Ter
     log = Log(store, Filter(agent=request.agent, session=request.session, since=request.since))
     events = _events(store, log, request)
     bench = Workbench(store, log.history, lineage_of(store, log.history), _chooser(take))
-    targets = []
-    for event in events:
-        reversal = Reversal(bench, log.history.at(event.seq), _Selection(store, log, event, request))
-        reversal.run()
-        targets += [log.entry(event)] if reversal.selected else []
+    undone: dict[str, Event] = {}
+    for seq, group in groupby(events, lambda event: event.seq):
+        parts = episodes(store, log.history, seq)
+        asked = {part: event for event in group for part in _parts(store, event, parts)}
+        for part, event in sorted(asked.items(), reverse=True):
+            reversal = Reversal(bench, seq, part, parts[part:], _Selection(store, log, event, parts[part], request))
+            reversal.run()
+            undone |= {event.oid: event} if reversal.selected else {}
+    targets = list(map(log.entry, undone.values()))
     if not targets and (request.text is not None or request.path):
         where = f"with the words {request.text!r}" if request.text is not None else f"in {request.path}"
         raise NotFound(f"that changed no entry {where}", "`gitmem log -p` shows what it changed")
@@ -77,14 +83,20 @@ def _events(store: Store, log: Log, request: Request) -> list[Event]:
     return sorted(events, key=lambda event: event.seq, reverse=True)
 
 
-class _Selection:
-    """Which edits of a first-parent commit are asked for."""
+def _parts(store: Store, event: Event, parts: Sequence[Episode]) -> list[int]:
+    """The episodes that a commit made or brought, or else the one that it is a draft of."""
+    own = [part for part, episode in enumerate(parts) if event.oid in episode.commits]
+    return own or [next(k for k, episode in enumerate(parts) if store.repo.is_ancestor(event.oid, episode.commits[-1]))]
 
-    def __init__(self, store: Store, log: Log, event: Event, request: Request) -> None:
+
+class _Selection:
+    """Which edits of an episode are asked for."""
+
+    def __init__(self, store: Store, log: Log, event: Event, episode: Episode, request: Request) -> None:
         self._text = request.text
         self._place = known_path(store, log.history, request.path or "")
         self._path_then = _earlier_names(store, log, self._place)
-        self._keys = _own_keys(store, log, event, request.session)
+        self._keys = _own_keys(store, log, event, episode, request.session)
         self._numbered = _numbered(store, log, event, request.entries) if request.entries else None
 
     def __call__(self, file: Revised, index: int, edit: Edit | None) -> bool:
@@ -104,12 +116,12 @@ def _earlier_names(store: Store, log: Log, path: str) -> set[str]:
     return {change.path for _, change in versions(store.repo, log.history, path)} if path else set()
 
 
-def _own_keys(store: Store, log: Log, event: Event, session: str | None) -> set[str] | None:
+def _own_keys(store: Store, log: Log, event: Event, episode: Episode, session: str | None) -> set[str] | None:
     """Where only some of the commits behind a merge are meant, the entries that those changed."""
-    if not log.history.find(event.oid):
+    if event.oid not in episode.commits:
         commits = [event.oid]
     elif session is not None and len(event.found.sessions) > 1:
-        behind = brought_by(store, store.repo.commit(event.oid))
+        behind = map(store.repo.commit, store.repo.commits_between([event.oid + "^"], [event.oid])[1:])
         commits = [commit.oid for commit in behind if session in commit.trailers("Session")] or [event.oid]
     else:
         return None

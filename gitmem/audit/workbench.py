@@ -1,8 +1,10 @@
 """Memory while commits are being undone one after another: its files, where each fact is, and what was asked."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitmem.audit.episodes import Episode
 from gitmem.audit.files import name_now
 from gitmem.audit.lineage import Lineage, checksum
 from gitmem.audit.records import Choose, Clash
@@ -11,7 +13,7 @@ from gitmem.audit.wording import patched
 from gitmem.catalog.history import History
 from gitmem.git.trees import FILE, Blob, Change
 from gitmem.review.store import Store
-from gitmem.review.treemerge import text_of
+from gitmem.review.treemerge import find_moves, text_of
 from gitmem.text.entries import Entry, encode
 
 
@@ -43,8 +45,12 @@ class Workbench:
         self._answers: dict[str, str | None] = {}
         self._bodies: dict[str, list[Entry]] = {}
 
-    def name(self, path: str, since: int) -> str:
-        return name_now(self.repo, self.history, path, since)
+    def name(self, path: str, seq: int, later: Sequence[Episode]) -> str:
+        """The name at the tip of a file that had this path before these episodes of a commit."""
+        for episode in later:
+            if any(change.path == path and change.new is None for change in episode.changes):
+                path = find_moves(self.repo, episode.changes).get(path, path)
+        return name_now(self.repo, self.history, path, seq)
 
     def blob(self, path: str) -> Blob | None:
         return self._files[path] if path in self._files else self.repo.trees.file(self._tree, path)

@@ -12,6 +12,7 @@ from gitmem.records import Progress
 
 SCHEMA = """
 CREATE TABLE commits (seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, time INTEGER, change TEXT);
+CREATE TABLE parts (oid TEXT PRIMARY KEY, commits TEXT) WITHOUT ROWID;
 CREATE TABLE headlines (oid TEXT PRIMARY KEY, text TEXT) WITHOUT ROWID;
 CREATE TABLE touches (seq INTEGER, path TEXT, old TEXT, new TEXT, PRIMARY KEY (seq, path)) WITHOUT ROWID;
 CREATE INDEX touches_by_path ON touches (path, seq);
@@ -51,7 +52,7 @@ class History:
         memory = repr((self._policy.root, self._policy.memory.patterns, self._policy.exclude.patterns))
         if self.db.get("memory") != memory or self._deepened():
             self._cut(0)
-            self.db.clear("headlines")
+            self.db.clear("parts", "headlines")
             self.db.set("memory", memory)
         indexed = self.at(self.last).oid if self.last else ""
         if indexed == head:

@@ -14,10 +14,10 @@ class Link(NamedTuple):
     """The first parent; "" for a root, or at the edge of a shallow clone."""
 
 
-def first_parents(repo: Repo, tip: str, known: str = "") -> list[Link]:
-    """The first-parent line from `tip` down to what `known` reaches, oldest first."""
+def first_parents(repo: Repo, tip: str, *known: str) -> list[Link]:
+    """The first-parent line from `tip` down to what `known` reach, oldest first."""
     repo.objects.flush()
-    stop = [f"^{known}"] if known else []
+    stop = [f"^{oid}" for oid in known if oid]
     rows = repo.git.text("rev-list", "--first-parent", "--reverse", "--parents", "--timestamp", tip, *stop, "--")
     fields = ([*row.split(), ""] for row in rows.splitlines())
     return [Link(oid, int(time), parent) for time, oid, parent, *_ in fields]
