@@ -1,7 +1,45 @@
 """Loading memory, and keeping it healthy."""
 
+from typing import TYPE_CHECKING
+
 from gitmem.api.base import Base
+from gitmem.review.store import acting_agent
+
+if TYPE_CHECKING:
+    from gitmem.recall.health import Checkup, Chore
+    from gitmem.recall.loaded import Context, Notice
 
 
 class Recalling(Base):
-    pass
+    def context(self, topic: str | None = None, *, budget: int | None = None, agent: str | None = None) -> "Context":
+        """Approved memory in the layout's order, within a budget of estimated tokens (by default the policy's).
+
+        With an agent, given or in GITMEM_AGENT, it ends with that agent's `notice`. `Refused` if the soul does not fit.
+        """
+        from gitmem.recall.context import context
+
+        return self._store.run(context, topic, budget, agent or acting_agent())
+
+    def identity(self) -> "Context":
+        """The soul alone, whole: what an agent should read again on every turn."""
+        from gitmem.recall.context import identity
+
+        return self._store.run(identity)
+
+    def notice(self, agent: str, *, budget: int | None = None) -> "Notice":
+        """A marked list of an agent's waiting and lately rejected proposals."""
+        from gitmem.recall.notice import notice
+
+        return self._store.run(notice, agent, budget)
+
+    def doctor(self) -> "Checkup":
+        """How full each limit is, and what is wrong with the memory or the install. It changes nothing."""
+        from gitmem.recall.doctor import doctor
+
+        return self._store.run(doctor)
+
+    def tidy(self, *, dry_run: bool = False) -> "list[Chore]":
+        """Propose the mechanical fixes, as the agent `gitmem`; none that is waiting or was rejected."""
+        from gitmem.recall.tidy import tidy
+
+        return self._store.run(tidy, dry_run)

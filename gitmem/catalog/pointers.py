@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 from unicodedata import normalize
 
 from gitmem.catalog.facts import Facts
@@ -17,12 +16,6 @@ from gitmem.text.links import link_targets, name_key
 _LINK = r"\]\([^()\n]{1,300}+\)|\[\[[^\[\]\n]{1,300}+\]\]"
 _CODE = r"`[^`\n]{1,300}+`"
 _LEADING_LINK = r"\W{0,8}\[[^\[\]\n]{1,300}+\](?:\(|\])"
-
-
-class Pointer(NamedTuple):
-    index: str
-    entry: Entry
-    target: str
 
 
 class Pointers:
@@ -63,10 +56,10 @@ class Pointers:
                     return True
         return False
 
-    def dead(self, index: str, entry: Entry) -> list[Pointer]:
+    def dead(self, index: str, entry: Entry) -> list[str]:
         """The entry's links to memory files that do not exist."""
         return [
-            Pointer(index, entry, target)
+            target
             for target in links(entry, index)
             if self._policy.is_memory(target) and not self._exists(target, wiki="[[" in entry.raw)
         ]

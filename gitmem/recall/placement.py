@@ -4,8 +4,10 @@ import json
 import posixpath
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import count
+from typing import NamedTuple
 from unicodedata import category, normalize
 
 from gitmem.catalog.marks import declared_mark, name_mark
@@ -16,12 +18,19 @@ from gitmem.records import Write
 from gitmem.review.store import Store
 from gitmem.text.entries import canonical, decode, parse
 from gitmem.text.merge import append
+from gitmem.text.secrets import mask
 from gitmem.text.statements import words
 
 NEARLY_FULL = 0.8
 """From this share of the front page's limit, pointers go to the drawers' own indexes."""
 _TITLE_WORDS, _TITLE_WIDTH, _SLUG_WIDTH, _HOOK_WIDTH = 6, 50, 48, 100
 _DANGLING = frozenset("a an and are as at be by for from has in is its of on or that the to was with".split())  # noqa: SIM905
+
+
+class Listing(NamedTuple):
+    path: str
+    title: str
+    about: str
 
 
 def kinds(policy: Policy) -> list[str]:
@@ -47,21 +56,25 @@ def place(store: Store, text: str, kind: str | None, source: str | None, title: 
     fields["slug"] = _free_slug(store, chosen, fields)
     path = _fill(chosen.file, fields)
     body = _fill(chosen.form, fields | {"text": f"{text}\n\nSource: {source}" if source else text})
-    pointers = pointer_writes(store, path, title, hook(text)) if policy.needs_pointer(path) else []
+    listing, read = Listing(path, title, hook(text)), partial(approved_text, store)
+    pointers = pointer_writes(policy, read, [listing]) if policy.needs_pointer(path) else []
     return [Write(path, body.rstrip("\n") + "\n"), *pointers]
 
 
-def pointer_writes(store: Store, path: str, title: str, about: str) -> list[Write]:
-    """An index line for a file: on the front page, or in its drawer's index once that is in use."""
-    policy = store.policy
-    page, drawer_index = policy.pointers.page, policy.drawer_index(path)
-    line, front = pointer_line(page, path, title, about), approved_text(store, page) or ""
-    if drawer_index and approved_text(store, drawer_index) is not None:
-        return [Write(drawer_index, pointer_line(drawer_index, path, title, about), append=True)]
-    if not drawer_index or policy.fullness(page, append(front, line, page)) < NEARLY_FULL:
-        return [Write(page, line, append=True)]
+def pointer_writes(policy: Policy, read: Callable[[str], str | None], files: Sequence[Listing]) -> list[Write]:
+    """Index lines for files of one drawer: on the front page, or in the drawer's index once that is in use."""
+    page, drawer_index = policy.pointers.page, policy.drawer_index(files[0].path)
+
+    def lines(index: str) -> str:
+        return "".join(pointer_line(index, *file) for file in files)
+
+    front = read(page) or ""
+    if drawer_index and read(drawer_index) is not None:
+        return [Write(drawer_index, lines(drawer_index), append=True)]
+    if not drawer_index or policy.fullness(page, append(front, lines(page), page)) < NEARLY_FULL:
+        return [Write(page, lines(page), append=True)]
     heading, signpost = open_drawer(page, drawer_index)
-    writes = [Write(drawer_index, heading + pointer_line(drawer_index, path, title, about))]
+    writes = [Write(drawer_index, heading + lines(drawer_index))]
     fits = policy.fullness(page, append(front, signpost, page)) <= 1
     return [*writes, Write(page, signpost, append=True)] if fits else writes
 
@@ -81,7 +94,7 @@ def pointer_line(index: str, path: str, title: str, about: str) -> str:
 
 def hook(text: str) -> str:
     """The start of a text, as one short line."""
-    line = " ".join(text[: _HOOK_WIDTH * 10].split()).lstrip("#-*+> ").rstrip(".。")
+    line = " ".join(_unlinked(mask(text)[: _HOOK_WIDTH * 10]).split()).lstrip("#-*+> ").rstrip(".。")
     if len(line) <= _HOOK_WIDTH:
         return line
     start = line[:_HOOK_WIDTH]
@@ -125,7 +138,7 @@ def _under(text: str, heading: str, entry: str, path: str) -> str:
 
 
 def _title(text: str) -> str:
-    clause = re.split(r"[.,;:!?]\s|[。，；：！？\n]", _unlinked(text[:400]).lstrip("#-*+> "), maxsplit=1)[0]
+    clause = re.split(r"[.,;:!?]\s|[。，；：！？\n]", _unlinked(mask(text)[:400]).lstrip("#-*+> "), maxsplit=1)[0]
     parts = clause.split()[:_TITLE_WORDS]
     while len(parts) > 2 and (parts[-1].lower() in _DANGLING or len(" ".join(parts)) > _TITLE_WIDTH):
         parts.pop()

@@ -66,7 +66,7 @@ def _edited_lines(check: Check, pointers: "Pointers", file: File) -> Iterator[Pr
     for entry in parse(new, file.path):
         kept.update(targets := links(entry, file.path))
         for dead in pointers.dead(file.path, entry) if not had.issuperset(targets) else ():
-            message = f"points at {dead.target}, which does not exist"
+            message = f"points at {dead}, which does not exist"
             yield Problem("flag", file.path, lines_before + entry.line, message, "correct the link, or add the file")
     for path in sorted(had - kept):
         text = _text(check, None, path) if check.policy.needs_pointer(path) else None

@@ -1,0 +1,47 @@
+"""Shortening a file between its entries."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Sequence
+
+from gitmem.text.entries import Entry, format_of, parse
+
+_GAP = "[…]\n"
+_FRONT_MATTER = ("fence", "front", "group", "blank")
+
+
+def cut(
+    text: str, path: str, fits: Callable[[str], bool], *, lines: Collection[int] = (), keep: str = "start"
+) -> str | None:
+    """As many entries as fit: those at these lines, then those from the "start" or "end", or "none" besides."""
+    if format_of(path, text) == "json":
+        return None
+    entries = parse(text, path)
+    starts = [entry.line for entry in entries]
+    body = [position for position, entry in enumerate(entries) if entry.kind not in _FRONT_MATTER]
+    wanted = (bisect_left(starts, line + 1) - 1 for line in lines)
+    first = [position for position in wanted if position >= 0 and entries[position].kind not in _FRONT_MATTER]
+    rest = body[::-1] if keep == "end" else body if keep == "start" or not first else []
+    order = list(dict.fromkeys([*first, *rest]))
+    count = bisect_left(range(1, len(order) + 1), True, key=lambda size: not fits(_joined(entries, order[:size], body)))
+    # A heading with nothing under it only takes room.
+    while count and entries[order[count - 1]].kind in ("heading", "rule") and keep != "end":
+        count -= 1
+    kept = _joined(entries, order[:count], body)
+    return kept if count and fits(kept) else None
+
+
+def without_front_matter(text: str, path: str) -> str:
+    if not text.startswith("---"):
+        return text
+    entries = parse(text, path)
+    body = "".join(entry.raw for entry in entries if entry.kind not in _FRONT_MATTER)
+    return body or text
+
+
+def _joined(entries: Sequence[Entry], kept: Sequence[int], body: Sequence[int]) -> str:
+    pieces, following = [], body[0] if body else 0
+    for position in sorted(kept):
+        raw = entries[position].raw
+        pieces.append(_GAP * (position != following) + raw + "\n" * (not raw.endswith("\n")))
+        following = position + 1
+    return ("".join(pieces) + _GAP * (following != len(entries))).rstrip()

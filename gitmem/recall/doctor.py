@@ -1,0 +1,152 @@
+"""Looking over memory and the install for what rules on single changes cannot see."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+
+from gitmem.errors import Refused
+from gitmem.policy.globs import Globs
+from gitmem.policy.model import POLICY_FILE, Limit
+from gitmem.recall.chores import fixes
+from gitmem.recall.context import context, loaded_sizes
+from gitmem.recall.health import Checkup, Chore, Symptom, Usage
+from gitmem.recall.nearest import likely_duplicates
+from gitmem.recall.notice import duration
+from gitmem.recall.overload import overload
+from gitmem.recall.survey import DAY, Survey, days_ago
+from gitmem.records import Proposal
+from gitmem.review.hooks import PYTHON_KEY
+from gitmem.review.status import status
+from gitmem.review.store import Store
+from gitmem.text.statements import excerpt
+
+_NEARLY = 0.9
+_LARGEST = 5  # files shown under a limit that covers many, besides those near it
+_GRACE_DAYS = 31  # logs are archived monthly
+_PATIENCE_DAYS = 7
+_TIDY = "`gitmem tidy` proposes the fix"
+
+
+def doctor(store: Store) -> Checkup:
+    survey = Survey(store)
+    budgets = sorted((use for limit in survey.policy.limits for use in _usage(survey, limit)), key=lambda u: -u.share)
+    chores = [chore for chore, _ in fixes(survey)]
+    findings = [
+        *_install(store),
+        *_near_limits(survey, budgets),
+        *_crowding(store),
+        *_stale(survey),
+        *_pointers(survey, chores),
+        *_unpruned(survey, chores),
+        *overload(survey),
+        *_duplicates(store),
+    ]
+    findings.sort(key=lambda one: one.severity != "problem")
+    policy = survey.policy
+    return Checkup(policy.layout, len(survey.files), budgets, loaded_sizes(store), policy.context.budget, findings)
+
+
+def _usage(survey: Survey, limit: Limit) -> list[Usage]:
+    def use(path: str, amount: int) -> Usage:
+        return Usage(path, amount, limit.max, limit.unit_name, round(amount / limit.max, 4), limit.total)
+
+    covered = [one for one in survey.files.values() if limit.covers(one.path, one.tier)]
+    if limit.total:
+        total = sum(limit.amount(survey.text(one.path)) for one in covered)
+        return [use(", ".join((*limit.files.patterns, *limit.tiers)), total)] if covered else []
+    covered.sort(key=lambda one: -one.size)
+    # No unit counts more than the bytes and one, so small files need no measuring.
+    large = [one for place, one in enumerate(covered) if place < _LARGEST or one.size + 1 >= limit.max * _NEARLY]
+    uses = sorted((use(one.path, limit.amount(survey.text(one.path))) for one in large), key=lambda one: -one.used)
+    return [one for place, one in enumerate(uses) if place < _LARGEST or one.share >= _NEARLY]
+
+
+def _near_limits(survey: Survey, budgets: Sequence[Usage]) -> Iterator[Symptom]:
+    setting = survey.policy.rules["size"]
+    for path, used, limit, unit, share, total in budgets if setting.severity != "off" else ():
+        if share < _NEARLY or path in setting.exempt:
+            continue
+        message = f"{'together have' if total else 'has'} {used:,} {unit}; the limit is {limit:,}"
+        hint = "drop what is stale, or move detail to a file of its own"
+        hint = _TIDY if path == survey.policy.pointers.page and survey.policy.pointers.overflow else hint
+        yield Symptom("size", "problem" if used > limit else "advice", path, None, message, hint)
+
+
+def _crowding(store: Store) -> Iterator[Symptom]:
+    hint = f"shorten what loads, or raise `budget` under [context] in {POLICY_FILE}"
+    try:
+        found = context(store, None, None, None)
+    except Refused as error:
+        yield Symptom("context", "problem", "", None, error.message, hint)
+        return
+    for part in found.parts:
+        if part.role == "loaded" and part.outcome != "whole" and not store.policy.is_log(part.path):
+            message = f"is {part.outcome} by `gitmem context` to fit its budget of {found.budget:,} tokens"
+            yield Symptom("context", "advice", part.path, None, message, hint)
+
+
+def _stale(survey: Survey) -> Iterator[Symptom]:
+    for age in survey.policy.upkeep.stale:
+        for path in survey.among(age.files):
+            for last in survey.changes(Globs([path]), None, limit=1):
+                if (idle := time.time() - last.time) > age.days * DAY:
+                    message = f"has not changed for {duration(idle)}, and is stale after {duration(age.days * DAY)}"
+                    yield Symptom("stale", "advice", path, None, message, "bring it up to date before it is relied on")
+
+
+def _pointers(survey: Survey, chores: Sequence[Chore]) -> Iterator[Symptom]:
+    mended = {detail for chore in chores for detail in chore.details}
+    for path, entry, target in survey.dead_links:
+        hint = _TIDY if entry.text.strip() in mended else "correct or remove the link"
+        yield Symptom("dead-pointer", "advice", path, entry.line, f"points at {target}, which does not exist", hint)
+    for path in survey.orphans:
+        hint = _TIDY if path in mended else f"give it a line in {survey.policy.pointers.page}, making room if need be"
+        yield Symptom("orphan", "advice", path, None, "has no line in the index, so an agent will not open it", hint)
+
+
+def _unpruned(survey: Survey, chores: Sequence[Chore]) -> Iterator[Symptom]:
+    for chore in chores:
+        if chore.task == "prune":
+            yield Symptom("finished", "advice", chore.paths[0], None, "still holds finished work", _TIDY)
+    archived = {path for chore in chores if chore.task == "archive" for path in chore.paths}
+    for age in survey.policy.upkeep.archive:
+        for path in archived.intersection(survey.among(age.files)):
+            oldest = min((one.day for one in survey.dated(path)), default="9")
+            if oldest < days_ago(age.days + _GRACE_DAYS):
+                message = f"goes back to {oldest}; entries older than {age.days} days belong in the archive"
+                yield Symptom("unpruned-log", "advice", path, None, message, _TIDY)
+
+
+def _duplicates(store: Store) -> Iterator[Symptom]:
+    for pair in likely_duplicates(store):
+        message = f"{excerpt(pair.text)} seems to repeat {pair.other_path}:{pair.other_line}"
+        message += f": {excerpt(pair.other_text)}" * (pair.text != pair.other_text)
+        yield Symptom("duplicate", "advice", pair.path, pair.line, message, "keep it in one place, and link to that")
+
+
+def _install(store: Store) -> Iterator[Symptom]:
+    now = status(store)
+    python = store.repo.config.get(PYTHON_KEY)
+    if now.hook_advice:
+        yield Symptom("hooks", "problem", "", None, now.hook_advice, "")
+    elif python and not os.access(python, os.X_OK):
+        yield Symptom("hooks", "problem", "", None, f"the hooks run {python}, which is gone", "run `gitmem init`")
+    for file in now.held:
+        yield Symptom("held", "problem", file, None, "holds a write that was kept out of Git", "propose or delete it")
+    for path in now.uncaptured:
+        hint = "`gitmem capture` turns an agent's edits into proposals; commit your own"
+        yield Symptom("uncaptured", "advice", path, None, "is edited in the folder, and not reviewed", hint)
+    for path in now.behind:
+        message = f"is an old copy in this folder, which is on {now.current_branch or 'no branch'}"
+        yield Symptom("unread", "problem", path, None, message, f"`git merge {now.branch}` brings it up to date")
+    yield from _queue(now.proposals)
+
+
+def _queue(waiting: Sequence[Proposal]) -> Iterator[Symptom]:
+    if waiting and (wait := time.time() - min(one.created for one in waiting)) > _PATIENCE_DAYS * DAY:
+        message = f"the oldest of {len(waiting):,} waiting proposals has waited {duration(wait)}"
+        yield Symptom("queue", "advice", "", None, message, "agents cannot use it yet; run `gitmem review`")
+    for proposal in waiting:
+        for finding in (one for one in proposal.findings if one.rule == "undoes"):
+            message = f"{proposal.agent} seems to work from an old copy: {proposal.id} {finding.message}"
+            yield Symptom("unread", "advice", finding.path, None, message, "have it read the file afresh on each run")

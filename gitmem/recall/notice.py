@@ -1,0 +1,65 @@
+"""Telling an agent of its proposals, so that it neither repeats one nor takes it for approved."""
+
+import time
+from typing import NamedTuple
+
+from gitmem.recall.framing import Markdown, framing, one_line
+from gitmem.recall.loaded import Notice
+from gitmem.records import Proposal
+from gitmem.review.queue import closed_proposals, open_proposals
+from gitmem.review.store import Store
+from gitmem.text.measure import estimate_tokens
+
+_LISTED = 5
+_REJECTED_DAYS = 14
+_WIDTH = 160
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+class _Standing(NamedTuple):
+    waiting: list[Proposal]
+    rejected: list[Proposal]
+
+
+def notice(store: Store, agent: str, budget: int | None = None, form: Markdown | None = None) -> Notice:
+    """With a budget, the list is shortened to fit, and left out if even its first line does not."""
+    since = time.time() - _REJECTED_DAYS * 86400
+    rejected = [one for one in closed_proposals(store, agent, "rejected", _LISTED) if one.updated >= since]
+    standing = _Standing(open_proposals(store, agent), rejected)
+    form = form or framing(store.policy.context.format)
+    texts = (_text(standing, listed, form) for listed in range(_LISTED, -1, -1) if any(standing))
+    text = next((one for one in texts if budget is None or estimate_tokens(one) <= budget), "")
+    return Notice(
+        text, len(standing.waiting), min((one.created for one in standing.waiting), default=None), len(rejected)
+    )
+
+
+def duration(seconds: float) -> str:
+    for unit, size in _UNITS:
+        if number := int(seconds // size) * (seconds > 0):
+            return f"{number:,} {unit}{'s' * (number > 1)}"
+    return "under a minute"
+
+
+def _text(standing: _Standing, listed: int, form: Markdown) -> str:
+    waiting, rejected = standing
+    lines = []
+    if waiting:
+        age = duration(time.time() - min(one.created for one in waiting))
+        lines.append(f"Waiting for review: {len(waiting):,}, the oldest for {age}. Do not propose these again.")
+        lines += [_line(one, _obstacle(one)) for one in waiting[::-1][:listed]]
+    if rejected:
+        lines.append(f"Rejected lately: {len(rejected)}. Do not rely on these or propose them again.")
+        lines += [_line(one, f"reason: {one.reason or 'none given'}") for one in rejected[::-1][:listed]]
+    start, end = form.section("unapproved_proposals")
+    return start + "".join(map(form.line, lines)) + end
+
+
+def _line(proposal: Proposal, remark: str) -> str:
+    about = f"{proposal.id} ({', '.join(proposal.paths[:2])}): {proposal.message}"
+    return f"- {one_line(about, _WIDTH)}" + (f" [{one_line(remark, _WIDTH)}]" if remark else "")
+
+
+def _obstacle(proposal: Proposal) -> str:
+    blocking = [f"blocked by {one.rule}: {one.message}" for one in proposal.findings if one.severity == "block"]
+    return blocking[0] if blocking else "in conflict with approved memory" if proposal.conflicts else ""

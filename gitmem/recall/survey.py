@@ -1,0 +1,122 @@
+"""Approved memory as a whole, for `doctor` and `tidy` to look over."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from gitmem.catalog.pointers import Pointers
+from gitmem.git.activity import Activity, activity
+from gitmem.policy.globs import Globs
+from gitmem.policy.model import POLICY_FILE
+from gitmem.review.store import Store
+from gitmem.text.entries import Entry, decode, parse
+from gitmem.text.loglines import first_date, record_lines
+
+DAY = 86400
+_COMMITS = 2000
+_TICKED = r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[xX✓✔]\]|[✅✔☑]|~~.+~~\W*$|\W{0,2}(?i:done)\W{0,2}[:：])"
+_FINISHED_SECTIONS = ("done", "finished", "completed", "已完成", "完了")
+
+
+class DeadLink(NamedTuple):
+    path: str
+    entry: Entry
+    target: str
+
+
+class Dated(NamedTuple):
+    """Whole lines of a log, and the day that they are about."""
+
+    line: int
+    raw: str
+    day: str
+
+
+class Survey:
+    def __init__(self, store: Store) -> None:
+        self.store, self.policy = store, store.policy
+        facts = store.indexed().facts
+        self.files = {one.path: one for one in facts.files() if one.path != POLICY_FILE and one.blob.is_regular}
+        self.pointers = Pointers(self.policy, facts, self.read)
+
+    def read(self, path: str) -> str | None:
+        listed = self.files.get(path)
+        if listed is None:
+            return None
+        return decode(self.store.repo.objects.read(listed.blob.oid)) if listed.size else ""
+
+    def text(self, path: str) -> str:
+        return self.read(path) or ""
+
+    def entries(self, path: str) -> list[Entry]:
+        return parse(self.text(path), path)
+
+    def among(self, globs: Globs) -> list[str]:
+        return [path for path, listed in self.files.items() if path in globs and listed.tier != "archive"]
+
+    def changes(self, globs: Globs, days: int | None, limit: int = _COMMITS) -> list[Activity]:
+        """The latest approved commits that touch these files, newest first."""
+        since = int(time.time()) - days * DAY if days else 0
+        return activity(self.store.repo, self.store.approved, since=since, limit=limit, pathspecs=globs.pathspecs())
+
+    @cached_property
+    def orphans(self) -> list[str]:
+        policy = self.policy
+        wanted = (path for path in self.files if policy.needs_pointer(path) and self._indexed(path))
+        return [path for path in wanted if not self.pointers.lists(path, self.text(path), among_many=True)]
+
+    @cached_property
+    def dead_links(self) -> list[DeadLink]:
+        indexes = dict.fromkeys([*self.pointers.indexes(), *self.among(self.policy.indexes)])
+        return [
+            DeadLink(index, entry, target)
+            for index in filter(self._indexed, indexes)
+            for entry in self.entries(index)
+            for target in self.pointers.dead(index, entry)
+            # A file that Git ignores is no memory, but an agent can still open it.
+            if not os.path.exists(os.path.join(self.store.repo.root, target))
+        ]
+
+    def dated(self, path: str) -> list[Dated]:
+        text, fields = self.text(path), self.policy.fields_of(path)
+        if "date" not in fields:
+            days = ((one, first_date(one.section) or first_date(one.key[:40])) for one in parse(text, path) if one.key)
+            return [Dated(one.line, one.raw, day) for one, day in days if day and one.kind != "front"]
+        lines, column = text.split("\n"), fields.index("date")
+        records = ((line, values) for line, values in record_lines(text, path, fields) if len(values) >= len(fields))
+        return [Dated(line, lines[line - 1] + "\n", day) for line, one in records if (day := first_date(one[column]))]
+
+    def _indexed(self, path: str) -> bool:
+        setting = self.policy.rules["index"]
+        return setting.severity != "off" and path not in setting.exempt and path not in self.policy.templates
+
+
+def days_ago(days: int) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(max(time.time() - days * DAY, 0)))
+
+
+def finished(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
+    """Each finished item with those nested under it. A finished step of open work stays, or it would be redone."""
+    for first, *nested in _outline(entries):
+        section = first.section.strip(" *_:✅").casefold()
+        done = section in _FINISHED_SECTIONS or re.match(_TICKED, first.body.strip())
+        if done and not any(one.key.startswith("[ ]") for one in (first, *nested)):
+            yield [first, *nested]
+
+
+def _outline(entries: Sequence[Entry]) -> list[list[Entry]]:
+    groups: list[list[Entry]] = []
+    margin = None
+    for entry in entries:
+        indent = len(entry.raw) - len(entry.raw.lstrip())
+        if margin is not None and indent > margin:
+            groups[-1].append(entry)
+        elif entry.kind == "item":
+            groups.append([entry])
+            margin = indent
+        else:
+            margin = None
+    return groups
