@@ -2,9 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import partial
 
 from gitmem.audit.log import Event, Filter, Log
 from gitmem.audit.records import RECORD_KINDS, Changed
+from gitmem.catalog.history import History
 from gitmem.errors import NotFound, Refused
 from gitmem.git.trees import Change
 from gitmem.records import Decision
@@ -59,7 +61,12 @@ def _commit(store: Store, log: Log, oid: str, name: str) -> Event:
     for record in store.catalog.decisions.where("oid = ?", oid):
         if record.decision in RECORD_KINDS:
             return Event(oid, record.time, 0, log.attributions.from_record(record))
-    if not repo.is_ancestor(oid, store.approved):
+    return Event(oid, repo.commit(oid).time, brought_in(store, history, oid, name), log.attributions.of(oid))
+
+
+def brought_in(store: Store, history: History, oid: str, name: str) -> int:
+    """The number of the first-parent commit with which another entered history."""
+    reaches = partial(store.repo.is_ancestor, oid)
+    if not reaches(store.approved):
         raise NotFound(f"{name} is not in the history of {store.branch}", "`gitmem log` lists what is")
-    seq = bisect_left(range(history.last + 1), True, 1, key=lambda seq: repo.is_ancestor(oid, history.at(seq).oid))
-    return Event(oid, repo.commit(oid).time, seq, log.attributions.of(oid))
+    return bisect_left(range(history.last + 1), True, 1, key=lambda seq: reaches(history.at(seq).oid))

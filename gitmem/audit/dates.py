@@ -51,7 +51,9 @@ def _read(text: str, now: datetime) -> tuple[datetime, datetime]:
     if re.fullmatch(r"\d+ ?m(?: ago)?", lower):
         raise Ambiguous(f"{text} could be minutes or months", "write the unit out")
     word, _, rest = lower.removeprefix("last ").partition(" ")
-    days = {"today": 0, "yesterday": 1} | {name: (now.weekday() - k - 1) % 7 + 1 for k, name in enumerate(_WEEKDAYS)}
+    days = {"today": 0, "yesterday": 1}
+    for number, name in enumerate(_WEEKDAYS):
+        days |= dict.fromkeys((name, name[:3], name[:4], name[:5]), (now.weekday() - number - 1) % 7 + 1)
     if word in days and (not rest or re.fullmatch(r"(?:at )?\d\d?(?::[\d:]+ ?(?:[ap]m)?| ?[ap]m)", rest)):
         text = f"{now - timedelta(days[word]):%Y-%m-%d} {rest}"
     return _calendar(re.sub(r"(?<=\d)[年月]", "-", text).replace("日", " "), now)
@@ -64,19 +66,19 @@ def _calendar(text: str, now: datetime) -> tuple[datetime, datetime]:
     if start.month != end.month:
         if year_given or start.day == end.day:
             raise ValueError
-        today = {"year": now.year, "month": now.month, "day": now.day}
-        return start.replace(tzinfo=start.tzinfo, fold=0, **today), end.replace(tzinfo=end.tzinfo, fold=0, **today)
+        return datetime.combine(now, start.timetz()), datetime.combine(now, end.timetz())
     if not re.match(r"\d{4}", text):
-        other = _parse(text, now.year, False, dayfirst=True)
-        if other != start:
-            readings = " or ".join(f"{one:%Y-%m-%d}" for one in sorted((start, other)))
-            raise Ambiguous(f"{text} could be {readings}", "write the year first, or name the month")
+        days = {start, _parse(text, now.year, False, dayfirst=True)}
+        days |= {_parse(text, now.year, False, yearfirst=True)} if year_given else set()
+        if len(days) > 1:
+            readings = " or ".join(f"{one:%Y-%m-%d}" for one in sorted(days))
+            raise Ambiguous(f"{text} could be {readings}", "write it like 2026-03-01")
     if not year_given and start.timestamp() > now.timestamp():
         return _parse(text, now.year - 1, False), _parse(text, now.year - 1, True)
     return start, end
 
 
-def _parse(text: str, year: int, last: bool, dayfirst: bool = False) -> datetime:
+def _parse(text: str, year: int, last: bool, dayfirst: bool = False, yearfirst: bool = False) -> datetime:
     from dateutil.parser import parse
 
     def zone(name: str | None, offset: int | None) -> int | None:
@@ -85,4 +87,4 @@ def _parse(text: str, year: int, last: bool, dayfirst: bool = False) -> datetime
         return offset
 
     default = datetime(year, 12, 31, 23, 59, 59) if last else datetime(year, 1, 1)
-    return parse(text, default=default, dayfirst=dayfirst, tzinfos=zone)
+    return parse(text, default=default, dayfirst=dayfirst, yearfirst=yearfirst, tzinfos=zone)

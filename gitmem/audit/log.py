@@ -117,11 +117,11 @@ class Log:
             if not self._store.repo.commit(record.commit).trailer("Restates"):
                 yield Event(record.commit, record.time, 0, self.attributions.from_record(record))
 
-    def _order(self, event: Event) -> tuple[int, int]:
-        """Within one second, the order of the records tells."""
+    def _order(self, event: Event) -> tuple[int, float]:
+        """Within one second, the order of the records tells. A commit with none counts as the later."""
         record = event.found.record
         sql = "SELECT seq FROM decisions WHERE oid = ?"
-        return event.time, self._store.db.value(sql, record.commit) if record else 0
+        return event.time, self._store.db.value(sql, record.commit) if record else float("inf")
 
     def _passes(self, event: Event) -> bool:
         wanted, found = self._wanted, event.found

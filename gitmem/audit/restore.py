@@ -3,8 +3,10 @@
 import time
 
 from gitmem.audit.attribution import Attributions
+from gitmem.audit.changed import brought_in
 from gitmem.audit.commits import commit_entry
 from gitmem.audit.dates import Ambiguous, Period, period
+from gitmem.audit.episodes import episodes
 from gitmem.audit.files import is_under, known_path, versions
 from gitmem.audit.records import Undo
 from gitmem.audit.undo import Plan, Terms, carry_out, check_terms
@@ -54,9 +56,10 @@ def _commit_at(store: Store, history: History, to: str | int) -> str:
     if revision and when:
         raise Ambiguous(f"{to} names both a revision and a date", "give the commit's id, or the date in another form")
     if revision:
-        if not store.repo.is_ancestor(revision.oid, store.approved):
-            hint = "only what was once approved can be restored; `gitmem log` lists it"
-            raise NotFound(f"{to} is not in the history of {store.branch}", hint)
+        if not history.find(revision.oid):
+            parts = episodes(store, history, brought_in(store, history, revision.oid, str(to)))
+            if not any(revision.oid in part.commits for part in parts):
+                raise NotFound(f"{to} is a draft, and was never approved memory", "`gitmem log` lists what was")
         return revision.oid
     assert when is not None
     if when.start > time.time():

@@ -77,13 +77,20 @@ class Reversal:
             if self._wanted(change, index, edit)
         ]
         self.selected |= whole or bool(left_to_merge)
-        file.undo.update(() if file.deleted_since else left_to_merge)
+        if not file.deleted_since:
+            file.undo.update(index for index in left_to_merge if not self._restamped(file, file.edits[index].new))
         if file.is_text and (file.undo or (whole and not file.deleted_since)):
             self._undo_by_entry(file, whole)
         elif whole and not file.is_text:
             self._undo_whole(file)
         if whole and change.old_path != change.path:
             self._bench.rename_back(file.home, change.path, change.old_path)
+
+    def _restamped(self, file: _File, entry: Entry | None) -> bool:
+        """A date stamp that has moved on belongs to the later change."""
+        if not (entry and file.change.old and is_stamp(entry)):
+            return False
+        return all(other.key != entry.key for other in parse(self._bench.text(file.home), file.home))
 
     def _follow(self, step: Stored) -> None:
         ends = [
