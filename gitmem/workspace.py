@@ -6,9 +6,10 @@ from gitmem.api.proposing import Proposing
 from gitmem.api.recalling import Recalling
 from gitmem.api.reviewing import Reviewing
 from gitmem.api.syncing import Syncing
+from gitmem.api.verifying import Verifying
 
 
-class Workspace(Proposing, Reviewing, Auditing, Recalling, Filing, Syncing):
+class Workspace(Proposing, Reviewing, Auditing, Recalling, Filing, Syncing, Verifying):
     """A Git repo whose memory is under review.
 
     Safe to share between threads, and to use beside other processes. It keeps a few Git processes open:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gitmem.audit.verify_commits import Audit
-from gitmem.audit.verify_records import Breach, Verification, Verified
+from gitmem.audit.verify_records import Breach, Verification
 from gitmem.audit.verify_rewrites import lost_merges, lost_records
 from gitmem.audit.verify_trust import ACCEPTED, PURGED
 from gitmem.errors import BadInput, NotFound, Refused
@@ -15,10 +15,6 @@ _SHORTEST_ID = 4
 
 
 def verify(store: Store, since: str | None = None, *, cold: bool = False) -> Verification:
-    return examine(store, since, cold=cold)[0]
-
-
-def examine(store: Store, since: str | None = None, *, cold: bool = False) -> tuple[Verification, Sequence[Verified]]:
     keys = store.policy.reviewers
     require_whole_history(store)
     old = store.repo.resolve(since) if since else None
@@ -31,7 +27,7 @@ def examine(store: Store, since: str | None = None, *, cold: bool = False) -> tu
     breaches = [breach for change in changes for breach in (*change.breaches, *change.settled)]
     breaches += [one._replace(accepted=audit.trust.acceptance(one.commit, keys)) for one in lost]
     findings = [one for one in breaches if one.accepted is None]
-    verification = Verification(
+    return Verification(
         ok=not findings,
         checked=len(changes),
         findings=findings,
@@ -40,7 +36,6 @@ def examine(store: Store, since: str | None = None, *, cold: bool = False) -> tu
         purges=[one.commit for one in audit.records if one.decision == PURGED],
         signers=list(keys),
     )
-    return verification, changes
 
 
 def accept(store: Store, names: Sequence[str], reason: str) -> list[Breach]:

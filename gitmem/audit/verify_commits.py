@@ -53,9 +53,14 @@ class Audit:
         for keys, era in groupby(steps, lambda step: step.keys):
             self.trust.check_together(map(_signed_part, era if keys else ()), keys)
         for done, step in enumerate(steps, 1):
-            yield self._verified(step)
+            if not self._left_out_by_rule(step):
+                yield self._verified(step)
             if self._store.progress and (done % 200 == 0 or done == len(steps) > 200):
                 self._store.progress("Verifying", done, len(steps))
+
+    def _left_out_by_rule(self, step: Step) -> bool:
+        """`sync` leaves out of a join what the two sides may not have together."""
+        return bool(step.due and blocks(self._rules.verdict(step._replace(changes=step.due)).findings))
 
     def _verified(self, step: Step) -> Verified:
         commit, by = step.commit, step.by
@@ -78,7 +83,7 @@ class Audit:
 
     def _breaches(self, step: Step) -> Iterator[Breach]:
         oid, by = step.commit.oid, step.by
-        if by.record is None and (claim := _unfounded_claim(step.commit)):
+        if by.record is None and (claim := _unfounded_claim(step)):
             yield Breach(oid, "unapproved", claim, _UNDO_HINT)
         elif by.kind != "policy" and not self.trust.signed(_signed_part(step), step.keys):
             what = "its approval is" if by.record else "it is"
@@ -111,8 +116,10 @@ def _agent_of(commit: Commit) -> str | None:
     return commit.trailer("Agent") or next((one.name for one in people if one.email.endswith(_AGENTS)), None)
 
 
-def _unfounded_claim(commit: Commit) -> str | None:
-    if commit.trailer("Approved-by") or commit.committer == POLICY:
+def _unfounded_claim(step: Step) -> str | None:
+    commit = step.commit
+    only_leaves_out = all(change.old == change.new for change in step.changes)
+    if commit.trailer("Approved-by") or (commit.committer == POLICY and not only_leaves_out):
         return "it says that it was approved, but the reviews branch has no record of that"
     agent = _agent_of(commit)
     return f"it came from the agent {agent}, and no approval is on record" if agent else None

@@ -15,10 +15,11 @@ def lost_merges(store: Store, audit: Audit) -> Iterator[Breach]:
     """Recorded commits that the branch has neither as they were, nor replayed by a rebase or a squash."""
     repo = store.repo
     here = set(repo.commits_between([], [store.approved]))
-    carried = {step.by.record.commit for step in audit.steps if step.by.record}
+    carried = {step.by.record.merge for step in audit.steps if step.by.record}
     # The adoption is known by the policy that it brings, wherever a rebase puts it.
     landings = (one for one in audit.records if one.decision in LANDINGS and one.decision != "adopted")
-    missing = [one for one in landings if one.merge and one.merge not in here and one.commit not in carried]
+    missing = [one for one in landings if one.merge and one.merge not in here and one.merge not in carried]
+    missing = [one for one in missing if not audit.trust.carried(one.merge or "")]
     if not missing:
         return
     # Two machines may make one change, of which a rebase keeps one.

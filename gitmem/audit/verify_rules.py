@@ -39,8 +39,9 @@ class Rules:
         if self._verdicts is None:
             return self._judge(step, record)
         # The ids cover all that the rules read: the trees, and the record with those before it.
-        paths = [change.path for change in step.changes]
-        question = _digest(self._code, step.before, step.commit.oid, record, step.by.kind, step.policy.text, paths)
+        question = _digest(
+            self._code, step.before, step.commit.oid, record, step.by.kind, step.policy.text, step.changes
+        )
         row = self._verdicts.run("SELECT answer, seal FROM verdicts WHERE question = ?", question).fetchone()
         if row and row[1] == _digest(question, str(row[0])):
             findings, needs_reviewer = json.loads(row[0])
@@ -55,7 +56,7 @@ class Rules:
         past.approved, past.in_force = step.before, step.policy
         if record:
             past.reviews = self._refusals_before[record]
-        assessment = assess(past, Merge(list(step.changes), []), step.by.agent)
+        assessment = assess(past, Merge([one for one in step.changes if one.old != one.new], []), step.by.agent)
         findings = [one for one in assessment.verdict.findings if one.severity != "note"]
         # A recorded merge of one commit brings no text but that which was just judged.
         if (len(step.brought) > 1 or step.by.replayed or not record) and all(one.rule != "secret" for one in findings):

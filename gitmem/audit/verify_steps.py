@@ -25,6 +25,8 @@ class Step(NamedTuple):
     by: Attribution
     policy: Policy
     keys: Mapping[str, str]
+    due: Sequence[Change] = ()
+    """For a join that only leaves files out, what merging all of them would have changed."""
 
 
 class _Place(NamedTuple):
@@ -57,11 +59,12 @@ class Steps:
             if policy is None:
                 continue
             changes = self._repo.trees.diff(self._repo.tree_of(before), commit.tree)
+            due: Sequence[Change] = ()
             if last.by.kind == JOINED:
-                changes = self._beyond_both_sides(commit, changes, policy)
+                changes, due = self._beyond_both_sides(commit, changes, policy)
             if last.by.kind != "adopted" or self._policies.at(before):
                 brought = [*(one.commit for one in earlier), *last.brought]
-                yield Step(before, commit, brought, changes, last.by, policy, (stricter or policy).reviewers)
+                yield Step(before, commit, brought, changes, last.by, policy, (stricter or policy).reviewers, due)
 
     def _line(self, tip: str, unvisited: set[str]) -> Iterator[_Place]:
         """A first-parent line, oldest first, with the other side of each join before the join."""
@@ -73,7 +76,7 @@ class Steps:
         for oid, by in reversed(self._attributed(line)):
             others = self._parents[oid][1:]
             brought = self._take(others, unvisited)
-            if by.record is None and len(others) == 1 and self._is_approved_history(brought):
+            if by.record is None and len(others) == 1 and self._is_join(oid, brought):
                 self._hold_to_newer_keys(*self._parents[oid])
                 yield from self._line(others[0], set(brought))
                 yield _Place(oid, (), Attribution(JOINED))
@@ -101,11 +104,13 @@ class Steps:
                 stack += self._parents[oid]
         return taken
 
-    def _is_approved_history(self, side: Sequence[str]) -> bool:
-        """As `git pull` brings it, and unlike a proposal or a feature branch."""
+    def _is_join(self, merge: str, side: Sequence[str]) -> bool:
+        """Whether the side is approved history, as `git pull` brings it, and no proposal or feature branch."""
+        if not side or self._repo.commit(merge).trailer("Synced"):
+            return True
         commits = list(map(self._repo.commit, side))
         landed = any(one.oid in self._landings or one.trailer("Proposal") in self._merged for one in commits)
-        return landed or (bool(commits) and all(one.signed for one in commits) and bool(self._keys(side[0])))
+        return landed or (all(one.signed for one in commits) and bool(self._keys(side[0])))
 
     def _hold_to_newer_keys(self, *sides: str) -> None:
         """Branching off from before the policy, or before its keys, escapes neither."""
@@ -120,8 +125,10 @@ class Steps:
         policy = self._policies.at(commit)
         return policy.reviewers if policy else None
 
-    def _beyond_both_sides(self, join: Commit, changes: Sequence[Change], policy: Policy) -> list[Change]:
-        """The changes to memory that merging the two sides does not explain."""
+    def _beyond_both_sides(
+        self, join: Commit, changes: Sequence[Change], policy: Policy
+    ) -> tuple[list[Change], list[Change]]:
+        """The changes to memory that merging the two sides does not explain, and `Step.due`."""
         repo = self._repo
         fork, ours, theirs = map(repo.tree_of, (repo.merge_base(*join.parents), *join.parents))
         incoming = [one for one in repo.trees.diff(fork, theirs) if policy.is_memory(one.path)]
@@ -135,7 +142,8 @@ class Steps:
             if not merge.conflicts and not unexplained:
                 break
         kept = {path: repo.trees.file(ours, path) for path in sorted(unexplained)}
-        return [made.get(path, Change(path, blob, blob)) for path, blob in kept.items()]
+        beyond = [made.get(path, Change(path, blob, blob)) for path, blob in kept.items()]
+        return beyond, merge.changes if unexplained and unexplained.isdisjoint(made) else []
 
     def _alike(self, one: Change | None, other: Change | None) -> bool:
         if one is None or other is None or one == other:

@@ -19,6 +19,7 @@ class Trust:
         self._anchor = anchor
         self._signed: dict[tuple[str, frozenset[str]], bool] = {}
         self._vouchers = self._naming(PURGED, "Vouches")
+        self._carriers = self._naming(PURGED, "Carried")
         self._acceptances = self._naming(ACCEPTED, "Accepts")
 
     def check_together(self, commits: Iterable[str], keys: Keys) -> None:
@@ -37,6 +38,10 @@ class Trust:
     def vouched(self, commit: str, keys: Keys) -> bool:
         """A purge rewrote it, and says that it was in order before."""
         return any(self._by_a_reviewer(one, keys) for one in self._vouchers.get(commit, ()))
+
+    def carried(self, merge: str) -> bool:
+        """A purge says that a rebase had carried it over, which its content may no longer show."""
+        return any(self._by_a_reviewer(one, {}) for one in self._carriers.get(merge, ()))
 
     def acceptance(self, commit: str, keys: Keys, *, of_policy: bool = False) -> str | None:
         """The reason for which a commit was accepted. Keys cannot accept the change that brought them in."""

@@ -1,0 +1,33 @@
+"""Checking that history came through review, and removing from it what must not be there."""
+
+from collections.abc import Sequence
+
+from gitmem.api.base import Base
+from gitmem.audit.purge_records import Purge
+from gitmem.audit.verify_records import Breach, Verification
+
+
+class Verifying(Base):
+    def verify(self, *, since: str | None = None, cold: bool = False) -> Verification:
+        """Check each change to memory since `init`, or since a revision, against the record and the rules.
+
+        With `cold`, no verdict is taken from an earlier run.
+        """
+        from gitmem.audit.verify import verify
+
+        return self._store.run(verify, since, cold=cold)
+
+    def accept(self, *commits: str, reason: str) -> list[Breach]:
+        """Settle what `verify` finds on these commits, as a decision on record."""
+        from gitmem.audit.verify import accept
+
+        return self._store.run(accept, commits, reason)
+
+    def purge(self, *texts: str, paths: Sequence[str] = (), reason: str = "", dry_run: bool = False) -> Purge:
+        """Take texts, and whole files, out of all history and of the folder. It cannot be undone.
+
+        With `dry_run` nothing changes, and the result says what would.
+        """
+        from gitmem.audit.purge import purge
+
+        return self._store.run(purge, texts, paths, reason, dry_run=dry_run)

@@ -1,0 +1,184 @@
+"""`purge`: taking a text, or a file, out of everything that this clone has."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from gitmem.audit.purge_advice import next_steps
+from gitmem.audit.purge_eraser import SHORTEST_TEXT, Eraser
+from gitmem.audit.purge_files import Holder, in_folder, in_git_dir, worktrees
+from gitmem.audit.purge_finish import carry_out
+from gitmem.audit.purge_records import Purge
+from gitmem.audit.purge_rewrite import Rewritten
+from gitmem.audit.purge_survey import History, Survey
+from gitmem.audit.verify import require_whole_history
+from gitmem.audit.verify_commits import Audit
+from gitmem.audit.verify_trust import PURGED
+from gitmem.errors import BadInput, PolicyError, Refused
+from gitmem.git.commits import compose, person
+from gitmem.git.refs import HEADS, RefUpdate
+from gitmem.policy.model import POLICY_FILE, RULES
+from gitmem.policy.parse import parse_policy
+from gitmem.policy.paths import path_fault
+from gitmem.review.assess import review_text
+from gitmem.review.store import REVIEWS_BRANCH, Store, require_reviewer
+from gitmem.review.transaction import Transaction, credit
+from gitmem.text.entries import BOM, encode
+
+LONGEST_TEXT = 20_000
+_OWN_WORDS = """refs/heads/proposals/ refs/remotes/ refs/tags/ refs/stash refs/gitmem/private/ ref: tree parent author
+    committer object type commit tagger gpgsig agents.gitmem.invalid policy@gitmem.invalid XXXXXXXX
+    Proposal: Agent: Approved-by: Decided-by: Edited-by: Decision: Session: Source: Waived: Reverts: Base: Tip: Merge:
+    Change: Refuses: Lifts: Restates: Synced: Clash: Accepts: Vouches: Carried: Replaced:
+    Old-tip: New-tip: Old-reviews:
+    started adopted approved merged rejected closed reopened commented edited reverted restored accepted purged joined"""
+
+
+def purge(store: Store, texts: Sequence[str], paths: Sequence[str], reason: str, *, dry_run: bool) -> Purge:
+    require_reviewer("purge")
+    _require_rewritable(store)
+    plan = _Plan(store, [text.removeprefix(BOM).strip() for text in texts], [path.rstrip("/") for path in paths])
+    reason, preview = review_text(plan.eraser.text(reason)), plan.preview()
+    if dry_run or not preview.found:
+        return preview
+    rewritten = Rewritten(store.repo, plan.survey)
+    reviews = HEADS + REVIEWS_BRANCH
+    updates = [RefUpdate(reviews, store.repo.refs.get(reviews), plan.write_record(rewritten, reason))]
+    updates += [update for update in rewritten.ref_updates() if update.ref != reviews]
+    carry_out(store, plan.eraser, rewritten.ids, updates)
+    return preview._replace(record=store.reviews, left=plan.left(), next_steps=list(next_steps(store, updates)))
+
+
+class _Plan:
+    def __init__(self, store: Store, texts: Sequence[str], paths: Sequence[str]) -> None:
+        self._store = store
+        records = store.catalog.decisions.where("1")
+        # Numbered, so that names purged one after another stay apart, and every clone picks the same.
+        marker = f"REDACTED-{1 + len({one.commit for one in records if one.decision == PURGED})}"
+        _check(store, Eraser((), paths, marker), texts)
+        history = History(store.repo, records)
+        self.eraser = Eraser(texts, history.with_earlier_names(Eraser((), paths, marker), store.tree), marker)
+        self._audit = Audit(store, None, store.approved, store.reviews, "verdicts")
+        spans = [(step.before, step.commit.oid) for step in self._audit.steps]
+        self.survey = Survey(store.repo, history, self.eraser, spans)
+        self.survey.require_distinct_names()
+        names = [self.eraser.text(ref.name) for ref in history.refs]
+        if len(set(names)) < len(names):
+            raise Refused("two branches or tags would get the same name", "rename or delete one, then try again")
+
+    def preview(self) -> Purge:
+        survey, eraser, policy = self.survey, self.eraser, self._store.policy
+        paths = sorted({change.path for change in survey.touched})
+        kept = [path for path in paths if not eraser.drops(path)]
+        changes = (survey.history.changes[oid] for oid in survey.content)
+        refs = [
+            ref.name
+            for ref in survey.history.refs
+            if eraser.finds(ref.name) or ref.oid in survey.objects or survey.rewrites(self._peeled(ref.oid))
+        ]
+        local = self._names([one for one in self._holders if one.ours])
+        return Purge(
+            found=bool(paths or refs or local or survey.objects),
+            marker=eraser.marker,
+            memory_files=[eraser.text(path) for path in kept if policy.is_memory(path)],
+            other_files=[eraser.text(path) for path in kept if not policy.is_memory(path)],
+            removed=[eraser.text(path) for path in paths if eraser.drops(path)],
+            copies=list(map(eraser.text, survey.copies)),
+            samples=list(survey.samples),
+            commits=len(survey.content) + len(survey.records),
+            other_commits=sum(any(not policy.is_memory(one.path) for one in each) for each in changes),
+            refs=list(map(eraser.text, refs)),
+            local_files=local,
+            left=self._names([one for one in self._holders if not one.ours]),
+        )
+
+    def write_record(self, rewritten: Rewritten, reason: str) -> str:
+        store, survey, eraser = self._store, self.survey, self.eraser
+        by = person(*map(eraser.text, store.repo.user))
+        commits = (survey.content | survey.records).values()
+        trailers = [
+            ("Decision", PURGED),
+            ("Decided-by", credit(by)),
+            ("Old-tip", store.approved),
+            ("New-tip", rewritten.of(store.approved)),
+            ("Old-reviews", store.reviews),
+            *(("Replaced", one.oid) for one in commits if not any(map(survey.rewrites, one.parents))),
+            *((key, rewritten.of(oid)) for key, oid in dict.fromkeys(self._in_order_before())),
+        ]
+        what = " and ".join(name for name, given in (("text", eraser.texts), ("files", eraser.paths)) if given)
+        message = compose(f"Purge {what} from history ({eraser.marker})", trailers, reason)
+        return Transaction(store).write_record([rewritten.of(store.reviews)], message, by, by)
+
+    def left(self) -> list[str]:
+        """Looked for afresh, afterwards."""
+        objects = self._store.repo.objects
+        old = [*self.survey.objects, *self.survey.content]
+        kept = sum(objects.info(oid) is not None for oid in old)
+        note = f"{kept} old Git objects, held by a .keep file, an alternate or a work tree that is not there"
+        del self._holders
+        return self._names(self._holders) + [note] * bool(kept)
+
+    def _in_order_before(self) -> Iterator[tuple[str, str]]:
+        """What the rewrite must not turn into findings. Findings from before it stay."""
+        store, rewrites = self._store, self.survey.rewrites
+        for change in self._audit.changes():
+            if not change.breaches and (rewrites(change.commit) or rewrites(change.record or "")):
+                yield "Vouches", change.commit
+        for step in self._audit.steps:
+            if step.by.replayed and step.by.record and step.by.record.merge and rewrites(step.commit.oid):
+                yield "Carried", step.by.record.merge
+            if step.by.kind == "joined" and not step.changes and rewrites(step.commit.oid):
+                yield "Vouches", step.commit.oid
+        if store.policy.reviewers:
+            yield from (
+                ("Vouches", one.commit) for one in store.catalog.decisions.where("counts") if rewrites(one.commit)
+            )
+
+    @cached_property
+    def _holders(self) -> list[Holder]:
+        repo, policy = self._store.repo, self._store.policy
+        in_folders = (one for tree in worktrees(repo) for one in in_folder(tree, policy, self.eraser).values())
+        return [*in_folders, *in_git_dir(repo, self.eraser)]
+
+    def _names(self, holders: Sequence[Holder]) -> list[str]:
+        return [self.eraser.text(os.path.relpath(one.file, self._store.repo.root)) for one in holders]
+
+    def _peeled(self, oid: str) -> str:
+        info = self._store.repo.objects.info(oid + "^{}")
+        return info.oid if info else oid
+
+
+def _check(store: Store, files: Eraser, texts: Sequence[str]) -> None:
+    if not texts and not files.paths:
+        raise BadInput("there is nothing to purge", "give a text, or a file with --path")
+    if not all(SHORTEST_TEXT <= len(text) <= LONGEST_TEXT for text in texts):
+        hint = "give more of what stands around a short one; take a whole file out with --path"
+        raise BadInput(f"a text to purge has from {SHORTEST_TEXT} to {LONGEST_TEXT:,} characters", hint)
+    for path in files.paths:
+        if fault := path_fault(path):
+            raise BadInput(f"the path {path} {fault}", "name a file or folder inside the workspace")
+    eraser = Eraser(texts, files.paths, files.marker)
+    own = [*_OWN_WORDS.split(), *RULES, store.branch, REVIEWS_BRANCH, POLICY_FILE, eraser.marker]
+    if eraser.drops(POLICY_FILE) or any(map(eraser.finds, own)):
+        raise BadInput("that would also remove words or files that gitmem and Git need", "be more specific")
+    try:
+        parse_policy(eraser.data(encode(store.policy.text)))
+    except PolicyError as error:
+        raise BadInput(f"without that text {POLICY_FILE} could not be read", "be more specific") from error
+
+
+def _require_rewritable(store: Store) -> None:
+    repo, config = store.repo, store.repo.config
+    _ = store.policy
+    require_whole_history(store)
+    if config.get("extensions.objectformat", "sha1") != "sha1":
+        raise Refused("git-filter-repo cannot rewrite a SHA-256 repo", "start a new workspace from cleaned files")
+    if config.get("extensions.refstorage", "files") != "files":
+        raise Refused("reflogs in a reftable cannot be rewritten", "run `git refs migrate --ref-format=files` first")
+    if any(key.endswith((".promisor", ".partialclone")) for key in config):
+        raise Refused("this is a partial clone, which lacks some files' history", "purge in a full clone")
+    for worktree in worktrees(repo):
+        if operation := worktree.unfinished_operation():
+            raise Refused(f"a Git {operation} is under way in {worktree.root}", "finish or abort it, then try again")
+        with worktree.index_locked():  # refuses now, rather than halfway, if another program has it
+            pass

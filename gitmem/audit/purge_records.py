@@ -1,0 +1,36 @@
+"""What `purge` returns. No field holds the purged text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Advice(NamedTuple):
+    what: str
+    commands: Sequence[str] = ()
+
+
+class Purge(NamedTuple):
+    """A purge as it would be, or as it was. Names and lines are given as they read afterwards."""
+
+    found: bool
+    marker: str
+    """What takes the text's place."""
+    memory_files: Sequence[str]
+    other_files: Sequence[str]
+    """Files outside memory that hold the text, now or in history."""
+    removed: Sequence[str]
+    """Files that go altogether, earlier names included."""
+    copies: Sequence[str]
+    """Files that stay, although they once had a removed file's content."""
+    samples: Sequence[str]
+    commits: int
+    """How many get new ids."""
+    other_commits: int
+    """How many of those change files outside memory."""
+    refs: Sequence[str]
+    local_files: Sequence[str]
+    """Files in the folder and the Git directory that are changed."""
+    left: Sequence[str]
+    """Places that hold the text and that a purge does not touch."""
+    record: str | None = None
+    next_steps: Sequence[Advice] = ()

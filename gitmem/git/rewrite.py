@@ -1,0 +1,102 @@
+"""Rewriting chosen commits with git-filter-repo's stream filter. Only objects are written; no ref moves.
+
+Its command is not used: that moves refs as it goes, and rewrites commits that need no change.
+"""
+
+import subprocess
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from typing import IO, Any, NamedTuple, cast
+
+from gitmem.errors import GitError
+from gitmem.git.objects import Info
+from gitmem.git.repo import Repo
+from gitmem.text.entries import decode, encode
+
+_EXPORT = ("fast-export", "--no-data", "--show-original-ids", "--reference-excluded-parents", "--reencode=no")
+_IMPORT = ("-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done", "--date-format=raw-permissive")
+_NO_BRANCH = b"refs/gitmem/rewriting"
+
+
+class Edits(NamedTuple):
+    message: Callable[[str], str]
+    person: Callable[[str], str]
+    path: Callable[[str], str | None]
+    """None drops the file."""
+    blob: Callable[[str], str]
+
+
+def rewrite(repo: Repo, commits: Collection[str], edits: Edits, new_ids: dict[str, str]) -> None:
+    """Each new id goes into `new_ids` as it is made, where `edits` can see it. Parents are renamed by it."""
+    from git_filter_repo import FastExportParser  # type: ignore[import-untyped]
+
+    if not commits:
+        return
+    repo.objects.flush()
+    parents = {parent for oid in commits for parent in repo.commit(oid).parents}
+    wanted = [*(oid for oid in commits if oid not in parents), *(f"^{oid}" for oid in parents.difference(commits))]
+    with repo.git.start(*_EXPORT, "--stdin") as exporter, repo.git.start(*_IMPORT) as importer:
+        sink = _Importer(repo, importer, edits, new_ids)
+        with cast(IO[bytes], exporter.stdin) as request:
+            request.write("".join(f"{line}\n" for line in wanted).encode())
+        parser = FastExportParser(commit_callback=sink.commit, reset_callback=lambda reset: reset.skip())
+        with suppress(BrokenPipeError, SystemExit):  # either way, commits are found missing below
+            parser.run(exporter.stdout, importer.stdin)
+        complaint = importer.communicate(b"reset %s\nfrom %s\n\ndone\n" % (_NO_BRANCH, b"0" * 40))[1]
+    if importer.returncode or not all(new_ids.get(oid) for oid in commits):
+        raise GitError(f"Git could not rewrite the history: {decode(complaint).strip()}", "nothing was changed")
+
+
+def every_object(repo: Repo) -> Iterator[tuple[Info, bytes]]:
+    """Reachable or not."""
+    with repo.git.start("cat-file", "--batch-all-objects", "--unordered", "--batch") as process:
+        stream = cast(IO[bytes], process.stdout)
+        for header in iter(stream.readline, b""):
+            if len(fields := header.decode().split()) != len(Info._fields):
+                break
+            yield Info(fields[0], fields[1], int(fields[2])), stream.read(int(fields[2]) + 1)[:-1]
+        else:
+            if not process.wait():
+                return
+    raise GitError("Git cannot read all of this repo's objects", "run `git fsck`")
+
+
+def drop_unreachable(repo: Repo) -> None:
+    """Unlike `git gc`, this expires no reflog entry and no work tree."""
+    repo.close()
+    repo.git.run("-c", "core.fsync=all", "repack", "-a", "-d", "-l", "-q")
+    repo.git.run("prune", "--expire=now")
+    repo.git.run("commit-graph", "write", "--reachable", "--split=replace", "--no-progress")
+
+
+class _Importer:
+    def __init__(self, repo: Repo, process: "subprocess.Popen[bytes]", edits: Edits, new_ids: dict[str, str]) -> None:
+        self._repo = repo
+        self._requests, self._answers = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+        self._edits = edits
+        self._new_ids = new_ids
+        self._marks: dict[str, int] = {}
+
+    def commit(self, commit: Any, _: object) -> None:
+        oid, edits = commit.original_id.decode(), self._edits
+        commit.branch = _NO_BRANCH
+        commit.parents = [
+            self._marks.get(parent) or self._new_ids.get(parent, parent).encode()
+            for parent in self._repo.commit(oid).parents
+        ]
+        commit.message = encode(edits.message(decode(commit.message)))
+        for field in ("author_name", "author_email", "committer_name", "committer_email"):
+            setattr(commit, field, encode(edits.person(decode(getattr(commit, field)))))
+        # Deletions go first: the old name of a moved file may now be its new name too.
+        commit.file_changes = sorted(filter(self._edit, commit.file_changes), key=lambda change: change.type != b"D")
+        commit.dump(self._requests)
+        self._requests.write(b"get-mark :%d\n" % commit.id)
+        self._requests.flush()
+        self._marks[oid], self._new_ids[oid] = commit.id, self._answers.readline().decode().strip()
+
+    def _edit(self, change: Any) -> bool:
+        path = self._edits.path(decode(change.filename))
+        if path is not None:
+            change.filename = encode(path)
+            change.blob_id = change.blob_id and self._edits.blob(change.blob_id.decode()).encode()
+        return path is not None
