@@ -5,10 +5,11 @@
 Each repo is cloned and adopted. Git reverts the commit's memory files only, by the three-way merge that
 `git revert` makes. The checks read the texts themselves and know nothing of gitmem's lineage:
 
-- a commit is *untouched* if all that it wrote still stands in its files, no file of its has gone, and nothing was
-  put under one of its entries; gitmem must then finish unaided;
+- a commit is *untouched* if all that it wrote still stands in its files, no file of its has gone or come back;
+  gitmem should then finish unaided;
 - an entry is *lost* if it stands at the tip, is not in the result, and was neither written by the commit nor
-  shown to the owner as a choice; *left* if the commit wrote it, it stands once at the tip, and it is still there.
+  shown to the owner as a choice; *left* if the commit wrote it, it stands once at the tip, and it is still there
+  without being listed as a copy.
 """
 
 import argparse
@@ -80,7 +81,8 @@ def damage(root, files, undo, offered):
         if entry.key and not result[entry.key] and entry.key not in known and " ".join(entry.text.split()) not in known
     ]
     prose = {one.key for file in files for one in parse(file.new or "", file.path) if one.kind in ("item", "block")}
-    return lost, [key for key in wrote if key in prose and not had[key] and tip[key] == result[key] == 1]
+    listed = {entry.key for copy in undo.copies for entry in parse(copy.text, copy.path)}
+    return lost, [key for key in wrote if key in prose - listed and not had[key] and tip[key] == result[key] == 1]
 
 
 def try_commit(root, workspace, commit, verbose):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
 from gitmem.audit.lineage import Stored, checksum
 from gitmem.audit.records import Copy
@@ -14,8 +15,10 @@ from gitmem.text.secrets import mask
 from gitmem.text.stamps import is_stamp
 
 _SEARCHED, _CANDIDATES, _TELLING = 300, 100, 4
-# The share of an entry's words that a copy has: with the very number that was corrected, and otherwise.
-_WITH_VALUE, _WITH_NUMBERS, _WITHOUT = 0.33, 0.5, 0.7
+_FEW_WORDS = 4
+# The share of an entry's words that a copy has: with the very number that was corrected, with the same numbers,
+# and otherwise. A far longer entry has many words by chance, and must have nearly all.
+_WITH_VALUE, _WITH_NUMBERS, _WITHOUT, _NEARLY_ALL = 0.33, 0.5, 0.7, 0.9
 
 
 def surviving_copies(bench: Workbench) -> list[Copy]:
@@ -41,11 +44,25 @@ def _like(bench: Workbench, old: Entry | None, new: Entry) -> Iterator[Stored]:
     others = _longest([word for word in words if word not in needed]) or needed
     any_other = " OR ".join(as_query([word[:6] if word.isalpha() else word]) for word in others)
     query = " AND ".join([*(as_query([word]) for word in needed), f"({any_other})"])
-    stems = {stem for stem in features(new.key) if len(stem) > 2 or stem.isdigit() or not stem.isascii()}
-    least = _WITHOUT if not numbers else _WITH_VALUE if old else _WITH_NUMBERS
+    stems = _stems(new.key)
+    news = stems - _stems(old.key) if old else set()
+    corrected = old and len(brought) <= _FEW_WORDS
+    least = _WITHOUT if not numbers else _WITH_VALUE if corrected else _WITH_NUMBERS
     for step in bench.lineage.matching(query, _CANDIDATES):
-        if len(stems & features(step.text)) >= max(least * len(stems), min(3, len(stems))):
+        other = _stems(step.text)
+        share = _NEARLY_ALL if len(other) > 4 * len(stems) and not corrected else least
+        if len(stems & other) >= max(share * len(stems), min(3, len(stems))) and (
+            len(news & other) >= _WITHOUT * len(news) or (corrected and numbers)
+        ):
             yield step
+
+
+def _stems(text: str) -> set[str]:
+    """Without the shortest words. Where a script has no spaces, pairs of characters stand for words."""
+    stems = {stem for stem in features(text) if len(stem) > 2 or stem.isdigit()}
+    if not text.isascii():
+        stems |= {a + b for a, b in pairwise(plain_words(text)) if len(a + b) == 2 and not (a + b).isascii()}
+    return stems
 
 
 def _longest(words: Sequence[str]) -> list[str]:

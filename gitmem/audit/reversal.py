@@ -36,8 +36,8 @@ class _File:
         self.edits = compared(self.before, self.after, change.path).edits if self.is_text else []
         self.deleted_since = bool(change.new and not now)
         self.undo: set[int] = set()
-        self.away: set[int] = set()
-        """The edits among those whose new entry the merge is not to look for in this file."""
+        self.away: dict[int, str] = {}
+        """The edits among those that are dealt with elsewhere, with what the merge is to take for their new text."""
 
 
 class Reversal:
@@ -136,7 +136,7 @@ class Reversal:
             bench.undone.append((old, new))
             return
         if not old or moved:
-            target.away.add(step.edit)
+            target.away[step.edit] = ""
         now = place and bench.entry(place)
         if step.fact in bench.settled:
             return
@@ -147,7 +147,7 @@ class Reversal:
         if old and not is_stamp(old) and self._returns(step, source, old, new, _REMOVED):
             source.undo.add(step.old_edit)
             target.undo.add(step.edit)
-            target.away.add(step.edit)
+            target.away[step.edit] = ""
             bench.move(step.fact, source.home, old)
 
     def _rewrite(self, step: Stored, source: _File, place: Place, old: Entry | None, new: Entry, now: Entry) -> None:
@@ -169,7 +169,11 @@ class Reversal:
         bench.undone.append((old, new))
         goes_home = moved and answer == before and place.path != source.home
         self._rewrites.setdefault(place.path, {})[now] = "" if goes_home else answer
-        source.undo.update([step.old_edit] if goes_home else ())
+        if goes_home:
+            source.undo.add(step.old_edit)
+        elif old and not moved and answer == before:  # should it return as the heading of another entry
+            source.undo.add(step.edit)
+            source.away[step.edit] = before
         bench.move(step.fact, source.home if goes_home else place.path, old and old._replace(line=now.line))
 
     def _returns(self, step: Stored, source: _File, old: Entry, new: Entry | None, why: str) -> bool:
@@ -188,7 +192,7 @@ class Reversal:
     def _undo_by_entry(self, file: _File, whole: bool) -> None:
         bench, (_, path, old, new) = self._bench, file.change
         everything = set(range(len(file.edits)))
-        away = {entry: "" for index in file.away if (entry := file.edits[index].new)}
+        away = {entry: text for index, text in file.away.items() if (entry := file.edits[index].new)}
         base = rewrite(file.after, path, away, [file.before], tidy=False) if away else file.after
         # Front matter describes the file, so a new file keeps it for as long as anything else stays.
         front = {k for k, edit in enumerate(file.edits) if not old and edit.new and edit.new.kind == "front"}

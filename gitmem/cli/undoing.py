@@ -10,9 +10,11 @@ from gitmem.cli.history import heading
 from gitmem.cli.options import F, json_option, stack, waiver_options
 from gitmem.cli.output import count, hint, indented, print_json, safe, show, style
 from gitmem.cli.proposals import finding_lines, paths
+from gitmem.text.statements import excerpt
 from gitmem.text.summary import FileTexts, Summary
 
 _TEXT_MARGIN = " " * 11
+_COPY_WIDTH = 160
 
 
 def undo_options(function: F) -> F:
@@ -62,7 +64,7 @@ def _undo_lines(undo: Undo, title: str, nothing: str) -> Iterator[str]:
     if undo.copies:
         yield from ("", click.style(f"Still in memory: {count(len(undo.copies), 'copy', 'copies')}", bold=True))
         for path, line, text in undo.copies:
-            yield f"  {style(f'{path}:{line}', dim=True)}  {indented(safe(text), '    ')}"
+            yield f"  {style(f'{path}:{line}', dim=True)}  {safe(excerpt(text, _COPY_WIDTH))}"
         yield "  " + hint("`gitmem why TEXT` names the commit that wrote each; `gitmem edit PATH` corrects one")
     for clash in undo.clashes:
         yield from ("", *clash_lines(clash))

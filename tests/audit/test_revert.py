@@ -176,8 +176,11 @@ CASES = {
         {"a": f"{TABLE}| wood | 300 |\n"},
     ),
     "blocks": (
-        [{"a": "Likes tea.\n§\nOwns a van."}, {"a": "Likes tea.\n§\nOwns a van.\n§\nIs left-handed."}]
-        + [{"a": "Likes tea.\n§\nOwns a van.\n§\nIs left-handed.\n§\nWorks nights."}],
+        [
+            {"a": "Likes tea.\n§\nOwns a van."},
+            {"a": "Likes tea.\n§\nOwns a van.\n§\nIs left-handed."},
+            {"a": "Likes tea.\n§\nOwns a van.\n§\nIs left-handed.\n§\nWorks nights."},
+        ],
         {"a": "Likes tea.\n§\nOwns a van.\n§\nWorks nights."},
     ),
     "a file saved again on Windows": (
@@ -185,9 +188,20 @@ CASES = {
         {"a": "\ufeff" + (RIGHT + ONE).replace("\n", "\r\n")},
     ),
     "a date stamp that has moved on": (
-        [{"a": f"Last updated: 2026-03-01\n\n{ONE}"}, {"a": f"Last updated: 2026-03-02\n\n{ONE}{TWO}"}]
-        + [{"a": f"Last updated: 2026-03-03\n\n{ONE}{TWO}{THREE}"}],
+        [
+            {"a": f"Last updated: 2026-03-01\n\n{ONE}"},
+            {"a": f"Last updated: 2026-03-02\n\n{ONE}{TWO}"},
+            {"a": f"Last updated: 2026-03-03\n\n{ONE}{TWO}{THREE}"},
+        ],
         {"a": f"Last updated: 2026-03-03\n\n{ONE}{THREE}"},
+    ),
+    "a removal under a heading that moved away": (
+        [
+            {"a": f"{GOOD}\n## Oven rules for 2025\n\n{ONE}{TWO}"},
+            {"a": f"{GOOD}\n## Oven rules for 2026\n\n{ONE}"},
+            {"a": GOOD, "b": f"## Oven rules for 2026\n\n{ONE}"},
+        ],
+        {"a": f"{GOOD}\n## Oven rules for 2025\n\n{TWO}", "b": f"## Oven rules for 2025\n\n{ONE}"},
     ),
     "a stamp in front matter": (
         [{"a": FRONT + ONE}, {"a": stamped("2026-03-02") + ONE + TWO}, {"a": stamped("2026-03-03") + ONE + TWO}],
