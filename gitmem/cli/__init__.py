@@ -29,7 +29,7 @@ _SECTIONS = {
         "check",
     ),
     "Audit and undo": ("log", "blame", "why", "revert", "restore", "verify", "purge"),
-    "Recall and upkeep": ("context", "search", "doctor", "tidy"),
+    "Recall and upkeep": ("context", "search", "semantic", "doctor", "tidy"),
     "Serve and share": ("mcp", "watch", "serve", "inbox", "sync", "pr"),
 }
 

@@ -1,10 +1,10 @@
 """Cutting a folder's edits into decisions: a fact goes with its index line, and a move with its two ends."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from gitmem.git.trees import Change
 from gitmem.review.store import Store
-from gitmem.review.treemerge import find_moves, text_of
+from gitmem.review.treemerge import FileMerger, find_moves, text_of
 from gitmem.rules.mass_removal import MANY_FILES
 from gitmem.text.compare import Edit
 from gitmem.text.entries import encode, front_matter
@@ -46,14 +46,29 @@ def group(store: Store, changes: Sequence[Change]) -> list[list[Change]]:
     if len(deleted) >= MANY_FILES:
         groups.unite(deleted)  # a sweep is one decision, and is judged as one
     owners = {path: _edit_owners(store, texts, summary, path, groups) for path in indexes}
-    grouped: dict[str, list[Change]] = {}
-    for change in changes:
-        shares = _shares(store, change, texts[change.path], summary, owners.get(change.path), groups)
-        for leader, share in shares.items():
+    whole = {change.path: change for change in changes}
+    while True:
+        shares = {path: _shares(store, whole[path], texts[path], summary, owners.get(path), groups) for path in whole}
+        # In the order of their index lines, so that approving them in turn gives the index as it was written.
+        order = dict.fromkeys(groups.of(one) for path in sorted(owners) for one in owners[path])
+        tangled = [path for path in owners if not _adds_up(store, whole[path], shares[path], order)]
+        if not tangled:
+            break
+        groups.unite(shares[tangled[0]])
+    grouped: dict[str, list[Change]] = {leader: [] for leader in order}
+    for parts in shares.values():
+        for leader, share in parts.items():
             grouped.setdefault(leader, []).append(share)
-    # In the order of their index lines, so that approving them in turn gives the index as it was written.
-    lines = (groups.of(one) for path in sorted(owners) for one in owners[path])
-    return [grouped[leader] for leader in dict.fromkeys([*lines, *grouped]) if leader in grouped]
+    return [one for one in grouped.values() if one]
+
+
+def _adds_up(store: Store, index: Change, shares: Mapping[str, Change], order: Iterable[str]) -> bool:
+    """Whether the parts of an index's change merge back into it. One that was also rearranged may not."""
+    merger, merged = FileMerger(store.repo), index.old
+    for leader in order:
+        if leader in shares:
+            merged = merger.merge(index.path, index.old, merged, shares[leader].new)
+    return len(shares) < 2 or (merged == index.new and not merger.conflicts)
 
 
 def _edit_owners(store: Store, texts: dict[str, FileTexts], summary: Summary, index: str, groups: _Groups) -> list[str]:

@@ -13,7 +13,7 @@ def view(store: Store, path: str, agent: str | None) -> View:
     path = memory_path(store, path)
     approved = blob = store.repo.trees.file(store.tree, path)
     pending = []
-    for proposal, edited in _pending(store, agent, path):
+    for proposal, edited in pending_edits(store, agent, path):
         blob = FileMerger(store.repo, is_log=store.policy.is_log).merge(path, approved, blob, edited[path])
         pending.append(proposal)
     return View(path, store.repo.trees.content(blob), store.approved, pending)
@@ -22,7 +22,7 @@ def view(store: Store, path: str, agent: str | None) -> View:
 def sizes(store: Store, agent: str | None) -> dict[str, int]:
     """Every memory file that the agent sees, with its size in bytes."""
     found = {listed.path: listed.size for listed in store.indexed().facts.files()}
-    for _, edited in _pending(store, agent, None):
+    for _, edited in pending_edits(store, agent, None):
         for path, blob in edited.items():
             if blob is None:
                 found.pop(path, None)
@@ -31,7 +31,7 @@ def sizes(store: Store, agent: str | None) -> dict[str, int]:
     return dict(sorted(found.items()))
 
 
-def _pending(store: Store, agent: str | None, path: str | None) -> list[tuple[str, dict[str, Blob | None]]]:
+def pending_edits(store: Store, agent: str | None, path: str | None) -> list[tuple[str, dict[str, Blob | None]]]:
     """The agent's proposals that change the path, or any, with the files as each would leave them."""
     if agent is None:
         return []

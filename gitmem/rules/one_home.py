@@ -6,7 +6,7 @@ about five words or more that already stands in another identity or knowledge fi
 emphasis, bullet or punctuation.
 
 Flags the same statement with another number, date or amount, and a fact that an older proposal files
-elsewhere. Logs, state, archives, templates, headings, date stamps, code, index lines and text that only
+elsewhere. Only notes wording that three other files already have, as they do that of a form. Logs, state, archives, templates, headings, date stamps, code, index lines and text that only
 moved are exempt.
 """
 
@@ -18,7 +18,7 @@ from gitmem.rules.check import Check, File, Problem
 from gitmem.text.statements import Statement, excerpt, resemblance
 
 _NEAR_COPY = 0.75
-_FORM_FILES = 3  # a sentence that this many files fill in with their own values is a form, not a fact
+_FORM_FILES = 3  # a sentence that this many files have, or fill in with their own values, is a form
 _LISTED = 3
 
 
@@ -99,14 +99,22 @@ def _second_file(homes: _Homes, file: File, found: Profile) -> Iterator[Problem]
 def _repeats(homes: _Homes, file: File, found: Profile) -> Iterator[Problem]:
     same: dict[str, dict[int, Statement]] = {}
     differing: dict[str, dict[int, Statement]] = {}
+    forms: dict[int, Statement] = {}
     for statement in found.statements:
-        if holders := homes.of(statement.key):
+        if len(holders := homes.of(statement.key)) >= _FORM_FILES:
+            forms.setdefault(statement.line, statement)
+        elif holders:
             same.setdefault(holders[0], {}).setdefault(statement.line, statement)
         elif 0 < len(holders := homes.of(statement.shape)) < _FORM_FILES:
             differing.setdefault(holders[0], {}).setdefault(statement.line, statement)
     for home, lines in same.items():
         hint = f"leave it in {home} and link to that; to move it, remove it there in the same change"
         yield from _report("block", file, list(lines.values()), f"already stands in {home}", hint)
+    for statement in list(forms.values())[:1]:
+        message = (
+            f"{excerpt(statement.text)} stands in {_FORM_FILES} or more other files, as the wording of a form does"
+        )
+        yield Problem("note", file.path, statement.line, message, "if it is a fact, give it one home")
     for home, lines in differing.items():
         message = f"stands in {home} with another number, date or amount"
         yield from _report("flag", file, list(lines.values()), message, f"if the value changed, correct it in {home}")

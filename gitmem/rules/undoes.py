@@ -1,7 +1,7 @@
 """An agent that writes back an old copy of a file erases what changed since it read it.
 
-Flags a change that takes back all that still stands of a change made to the file in the last 14 days. State
-is exempt. Give `--base` with the revision that the agent read, and the two changes merge.
+Flags a change that takes back the whole of the file's latest change, if that was made in the last 14 days.
+State is exempt. Give `--base` with the revision that the agent read, and the two changes merge.
 """
 
 from collections import Counter
@@ -14,8 +14,8 @@ from gitmem.text.statements import excerpt
 
 def check(check: Check) -> Iterator[Problem]:
     for file in check.written if check.agent else ():
-        if file.tier != "state" and (problem := next(_taken_back(check, file), None)):
-            yield problem
+        if file.tier != "state" and not file.is_new:
+            yield from _taken_back(check, file)
 
 
 def _taken_back(check: Check, file: File) -> Iterator[Problem]:
@@ -24,17 +24,26 @@ def _taken_back(check: Check, file: File) -> Iterator[Problem]:
         return
     now, proposed = _keys(file.old, file.path), _keys(file.new, file.path)
     removes, adds = now - proposed, proposed - now
-    if removes:
-        removes -= Counter(key for one in check.written if one is not file for key in _keys(one.new, one.path))
     for earlier in history:
         before, after = (_keys(decode(check.repo.objects.read(oid)) if oid else "", file.path) for oid in earlier[2:])
         added, removed = (after - before) & now, (before - after) - now
-        # What was added and has since been edited no longer tells a stale copy from a fresh one.
-        if (added or removed) and added <= removes and removed <= adds and (added or not after - before):
+        # A writer who keeps a change, or builds on it, has read the file since.
+        if not (added <= removes and removed <= adds) or _built_on(check, file, added, before):
+            return
+        if added or removed:
             commit = check.repo.commit(earlier.commit)
             what = f"drops {excerpt(next(iter(added)))}" if added else f"restores {excerpt(next(iter(removed)))}"
             message = f"takes back {commit.oid[:8]} by {commit.author.name}: {what}"
             yield Problem("flag", file.path, None, message, "read the file again before writing, or give --base")
+
+
+def _built_on(check: Check, file: File, added: Counter[str], before: Counter[str]) -> bool:
+    """Whether one of the added entries is reworded, or moved to another file."""
+    moved = {move.text for move in check.summary.moved if move.old_path == file.path}
+    return any(
+        old and old.key in added and (new.key not in before if new else old.text in moved)
+        for _, old, new in check.summary.edits[file.path]
+    )
 
 
 def _keys(text: str, path: str) -> Counter[str]:

@@ -12,6 +12,7 @@ from gitmem.text.entries import Entry, encode
 MIN_WORDS = 5
 _MIN_SENTENCE_WORDS = 8  # a shorter sentence out of a paragraph is usually a stock phrase
 _SKETCH_SIZE = 32
+_HEAD_LINES, _LABEL_WIDTH = 10, 30
 _PROSE_KINDS = frozenset({"item", "paragraph", "row", "block"})
 
 # Signs that carry meaning (`C++`, `$5`, `<`) stay; all other punctuation only separates words.
@@ -37,7 +38,7 @@ _NOT_A_FACT = (
     r"|<"
 )
 _REFERENCE = r"`[^`]{1,300}+`|\[\[[^\[\]]{1,300}+\]\]|\[[^\[\]]{0,300}+\]\([^()]{1,500}+\)|(?<!\S)[^\s/]{0,200}+/\S*"
-_SENTENCE_END = r"(?<=[^\W\d][^\W\d][.!?]) |(?<=\d[.!?]) (?=[A-Z])|(?<=[。！？])"
+_SENTENCE_END = r"(?<=[^\W\d][^\W\d][.!?]) (?!\d{4})|(?<=\d[.!?]) (?=[A-Z])|(?<=[。！？])"
 
 _pattern = cache(re.compile)
 
@@ -69,9 +70,13 @@ def is_statement(text: str, parts: Sequence[bytes], least: int = MIN_WORDS) -> b
         return False
     if "`" in text or "/" in text or "[" in text:
         text = _pattern(_REFERENCE).sub(" ", text)
-        parts = words(text)
-    count = len(parts) - (0 if text.isascii() else len(_pattern(_UNSPACED).findall(text)) / 2)
-    return count >= least and (count >= 3 * least or sum(part.isdigit() for part in parts) * 2 < count)
+    unspaced = 0
+    if not text.isascii():
+        text, unspaced = _pattern(_UNSPACED).subn(" ", text)
+    spaced = text.split(maxsplit=3 * least)
+    # Short text is counted with care: `ADR-012` is one word, and a dash or a bare number is none or half.
+    count = sum(map(_weight, spaced)) if len(spaced) < 3 * least else len(spaced)
+    return count + unspaced / 2 >= least
 
 
 def statements(entries: Sequence[Entry]) -> Iterator[Statement]:
@@ -109,17 +114,25 @@ def excerpt(text: str, width: int = 80) -> str:
     return f'"{line}"' if len(line) <= width else f'"{line[: width - 1]}…"'
 
 
+def _weight(word: str) -> float:
+    if word.isalpha() or any(map(str.isalpha, word)):
+        return 1
+    return 0.5 if any(map(str.isdigit, word)) else 0
+
+
 def _prose(entries: Sequence[Entry]) -> Iterator[tuple[int, str]]:
     """The entries that may state something. Short lines that read on are also given as one."""
     run: list[Entry] = []
     for position, entry in enumerate(entries):
         reads_on = entry.kind == "paragraph" and run and run[-1].line + run[-1].body.count("\n") + 1 == entry.line
+        reads_on = reads_on and ":" not in entry.key[:_LABEL_WIDTH]
         if not reads_on and len(run) > 1:
             yield run[0].line, " ".join(one.key.lstrip("> ") for one in run)
         run = run if reads_on else []
         if entry.kind in _PROSE_KINDS and not (entry.kind == "row" and _is_header(entries, position)):
             run.append(entry)
-            yield entry.line, entry.key.lstrip("> ")
+            if not (entry.kind == "paragraph" and entry.line <= _HEAD_LINES and _is_field(entry.key)):
+                yield entry.line, entry.key.lstrip("> ")
     if len(run) > 1:
         yield run[0].line, " ".join(one.key.lstrip("> ") for one in run)
 
@@ -129,6 +142,12 @@ def _statement(parts: list[bytes], line: int, text: str) -> Statement:
     key = fingerprint(parts)
     has_values = MIN_WORDS - 1 <= len(fixed) < len(parts)
     return Statement(key, fingerprint([b"#", *fixed]) if has_values else key, line, text)
+
+
+def _is_field(text: str) -> bool:
+    """A line such as `**Status**: draft | **Track**: T3`, which describes its document and states no fact."""
+    label, colon, value = text.partition(":")
+    return bool(colon) and len(label.split()) <= 2 and not value.endswith(".") and (" | " in value or "**" in label)
 
 
 def _is_header(entries: Sequence[Entry], position: int) -> bool:
