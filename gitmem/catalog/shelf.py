@@ -148,7 +148,7 @@ class Shelf:
             place,
             on_demand and not pointer and path in loading.ranked,
             pointer,
-            _day(path, changed) if tier == "log" and step is None else None,
+            _day(path, changed) if step is None and path in loading.episodes else None,
             f"{policy.root}/{folder}/".lstrip("/") if in_drawer else None,
         )
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-_PIECE = re.compile(r"\*\*/|\*+|\?|\[[\w-]+\]|.", re.DOTALL)
+_PIECE = re.compile(r"\*\*/|\*+|\?|\[[\w.-]+\]|.", re.DOTALL)
 _DATE = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
 _WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 

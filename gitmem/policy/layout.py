@@ -28,7 +28,9 @@ class Loading(NamedTuple):
     """Files that compete for room even when no topic is given."""
     pointers: Globs
     drawers: Globs
-    episodes: int
+    episodes: Globs
+    latest: int
+    """How many of the episodes load."""
 
 
 class Kind(NamedTuple):

@@ -19,7 +19,8 @@ def loading(table: Table, tiers: Mapping[str, Globs]) -> Loading:
         ranked=table.globs("ranked", () if steps else ["**"]),
         pointers=table.globs("pointers", ["**/skills/*/SKILL.md"]),
         drawers=table.globs("drawers"),
-        episodes=table.number("episodes", 2, least=0),
+        episodes=table.globs("episodes", tiers["log"].patterns),
+        latest=table.number("latest", 2),
     )
     return table.finish(result)
 

@@ -29,6 +29,16 @@ class Layout(NamedTuple):
     signs: Sequence[Mapping[str, Any]]
     policy: str
     starter: Mapping[str, str]
+    variants: Sequence[Mapping[str, Any]]
+
+    def fitted(self, paths: Sequence[str], root: str) -> "Layout":
+        """The layout with its policy changed as each variant says whose files are there."""
+        policy = self.policy
+        for variant in self.variants:
+            files = Globs([variant["file"]], root)
+            for old, new in variant["replace"] if any(path in files for path in paths) else ():
+                policy = policy.replace(old, new)
+        return self._replace(policy=policy)
 
     def policy_file(self, branch: str, root: str) -> bytes:
         header = _HEADER.format(format=FORMAT, branch=json.dumps(branch, ensure_ascii=False), layout=self.name)
@@ -46,7 +56,7 @@ def load_layout(name: str) -> Layout:
         raise BadInput(f"there is no layout named {name}", f"choose from {', '.join(layout_names())}")
     with open(os.path.join(_DIRECTORY, f"{name}.toml"), "rb") as stream:
         data = tomllib.load(stream)
-    return Layout(name, data.get("signs", ()), data["policy"], data.get("starter", {}))
+    return Layout(name, data.get("signs", ()), data["policy"], data.get("starter", {}), data.get("variants", ()))
 
 
 def recognise(paths: Sequence[str], read: Callable[[str], str], root: str = "") -> Layout:

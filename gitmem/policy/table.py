@@ -63,10 +63,10 @@ class Table:
             raise self.fault(key, f"has a bad pattern: {error.msg}") from error
         return globs
 
-    def number(self, key: str, default: int, least: int = 1) -> int:
+    def number(self, key: str, default: int) -> int:
         value = self.take(key, default)
-        if value < least:
-            raise self.fault(key, f"must be a whole number, {least} or more")
+        if value < 1:
+            raise self.fault(key, "must be a whole number, 1 or more")
         return value
 
     def path(self, key: str, default: str = "") -> str:

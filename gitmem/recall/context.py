@@ -115,7 +115,7 @@ class _Assembly:
         for position, card in enumerate(self._shelf.loaded()):
             step = steps[card.step or 0]
             self._files["never" if card.tier == "identity" else step.drop].append((position, step.section, card))
-        self._episodes = self._shelf.episodes(self._loading.episodes)
+        self._episodes = self._shelf.episodes(self._loading.latest)
         self._parts: list[Part] = []
         self._relevance: dict[str, float] = {}
         self.hits: dict[str, list[int]] = {}

@@ -2,13 +2,14 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from gitmem.errors import Refused
 from gitmem.policy.globs import Globs
 from gitmem.policy.model import POLICY_FILE, Limit
 from gitmem.recall.chores import fixes
 from gitmem.recall.context import context, loaded_sizes
+from gitmem.recall.found import Pair
 from gitmem.recall.health import Checkup, Chore, Symptom, Usage
 from gitmem.recall.nearest import likely_duplicates
 from gitmem.recall.notice import duration
@@ -24,26 +25,35 @@ _NEARLY = 0.9
 _LARGEST = 5  # files shown under a limit that covers many, besides those near it
 _GRACE_DAYS = 31  # logs are archived monthly
 _PATIENCE_DAYS = 7
+_DOCUMENT_BYTES = 4000
 _TIDY = "`gitmem tidy` proposes the fix"
 
 
 def doctor(store: Store) -> Checkup:
     survey = Survey(store)
-    budgets = sorted((use for limit in survey.policy.limits for use in _usage(survey, limit)), key=lambda u: -u.share)
+    budgets, loaded = _budgets(survey), loaded_sizes(store)
     chores = [chore for chore, _ in fixes(survey)]
     findings = [
         *_install(store),
-        *_near_limits(survey, budgets),
+        *_near_limits(survey, budgets, loaded),
         *_crowding(store),
         *_stale(survey),
         *_pointers(survey, chores),
         *_unpruned(survey, chores),
         *overload(survey),
-        *_duplicates(store),
+        *_duplicates(survey, loaded),
     ]
     findings.sort(key=lambda one: one.severity != "problem")
     policy = survey.policy
-    return Checkup(policy.layout, len(survey.files), budgets, loaded_sizes(store), policy.context.budget, findings)
+    return Checkup(policy.layout, len(survey.files), budgets, loaded, policy.context.budget, findings)
+
+
+def _budgets(survey: Survey) -> list[Usage]:
+    """A tier's limit is left out for a file that has a tighter one of its own."""
+    uses = [(use, limit) for limit in survey.policy.limits for use in _usage(survey, limit)]
+    own = {use.path: use.share for use, limit in uses if not limit.tiers}
+    kept = (use for use, limit in uses if not limit.tiers or use.share > own.get(use.path, -1))
+    return sorted(kept, key=lambda use: -use.share)
 
 
 def _usage(survey: Survey, limit: Limit) -> list[Usage]:
@@ -61,7 +71,7 @@ def _usage(survey: Survey, limit: Limit) -> list[Usage]:
     return [one for place, one in enumerate(uses) if place < _LARGEST or one.share >= _NEARLY]
 
 
-def _near_limits(survey: Survey, budgets: Sequence[Usage]) -> Iterator[Symptom]:
+def _near_limits(survey: Survey, budgets: Sequence[Usage], loaded: Collection[str]) -> Iterator[Symptom]:
     setting = survey.policy.rules["size"]
     for path, used, limit, unit, share, total in budgets if setting.severity != "off" else ():
         if share < _NEARLY or path in setting.exempt:
@@ -69,7 +79,9 @@ def _near_limits(survey: Survey, budgets: Sequence[Usage]) -> Iterator[Symptom]:
         message = f"{'together have' if total else 'has'} {used:,} {unit}; the limit is {limit:,}"
         hint = "drop what is stale, or move detail to a file of its own"
         hint = _TIDY if path == survey.policy.pointers.page and survey.policy.pointers.overflow else hint
-        yield Symptom("size", "problem" if used > limit else "advice", path, None, message, hint)
+        # A runtime cuts only what it loads; any other file is merely barred from growing.
+        lost = used > limit and (total or path in loaded)
+        yield Symptom("size", "problem" if lost else "advice", path, None, message, hint)
 
 
 def _crowding(store: Store) -> Iterator[Symptom]:
@@ -117,11 +129,21 @@ def _unpruned(survey: Survey, chores: Sequence[Chore]) -> Iterator[Symptom]:
                 yield Symptom("unpruned-log", "advice", path, None, message, _TIDY)
 
 
-def _duplicates(store: Store) -> Iterator[Symptom]:
-    for pair in likely_duplicates(store):
-        message = f"{excerpt(pair.text)} seems to repeat {pair.other_path}:{pair.other_line}"
-        message += f": {excerpt(pair.other_text)}" * (pair.text != pair.other_text)
-        yield Symptom("duplicate", "advice", pair.path, pair.line, message, "keep it in one place, and link to that")
+def _duplicates(survey: Survey, loaded: Collection[str]) -> Iterator[Symptom]:
+    """One finding for each two files, those with the most in common first."""
+    groups: dict[tuple[str, ...], list[Pair]] = {}
+    for pair in likely_duplicates(survey.store):
+        # A long document may well say a thing twice, and costs nothing until it is opened.
+        if pair.path != pair.other_path or pair.path in loaded or survey.files[pair.path].size < _DOCUMENT_BYTES:
+            groups.setdefault(tuple(sorted((pair.path, pair.other_path))), []).append(pair)
+    for pair, *more in sorted(groups.values(), key=len, reverse=True):
+        message = f"and {pair.other_path}:{pair.other_line} both seem to say {excerpt(pair.text, 70)}"
+        message += (
+            f", and {len(more)} more entries match" if len(more) > 1 else ", and one more entry matches" * len(more)
+        )
+        yield Symptom(
+            "duplicate", "advice", pair.path, pair.line, message, "keep each fact in one place, and link to that"
+        )
 
 
 def _install(store: Store) -> Iterator[Symptom]:
@@ -133,9 +155,10 @@ def _install(store: Store) -> Iterator[Symptom]:
         yield Symptom("hooks", "problem", "", None, f"the hooks run {python}, which is gone", "run `gitmem init`")
     for file in now.held:
         yield Symptom("held", "problem", file, None, "holds a write that was kept out of Git", "propose or delete it")
-    for path in now.uncaptured:
+    for path in now.uncaptured[:1]:
+        subject = f"and {len(now.uncaptured) - 1:,} more are" if now.uncaptured[1:] else "is"
         hint = "`gitmem capture` turns an agent's edits into proposals; commit your own"
-        yield Symptom("uncaptured", "advice", path, None, "is edited in the folder, and not reviewed", hint)
+        yield Symptom("uncaptured", "advice", path, None, f"{subject} edited in the folder, and not reviewed", hint)
     for path in now.behind:
         message = f"is an old copy in this folder, which is on {now.current_branch or 'no branch'}"
         yield Symptom("unread", "problem", path, None, message, f"`git merge {now.branch}` brings it up to date")

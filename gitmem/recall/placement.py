@@ -1,12 +1,12 @@
 """Where a new fact goes: the writes that file it as the layout and its kind say."""
 
 import json
+import os
 import posixpath
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import count
 from typing import NamedTuple
 from unicodedata import category, normalize
 
@@ -16,6 +16,7 @@ from gitmem.policy.layout import Kind
 from gitmem.policy.model import Policy
 from gitmem.records import Write
 from gitmem.review.store import Store
+from gitmem.review.view import view
 from gitmem.text.entries import canonical, decode, parse
 from gitmem.text.merge import append
 from gitmem.text.secrets import mask
@@ -38,7 +39,10 @@ def kinds(policy: Policy) -> list[str]:
     return list(policy.kinds)
 
 
-def place(store: Store, text: str, kind: str | None, source: str | None, title: str | None = None) -> list[Write]:
+def place(
+    store: Store, text: str, kind: str | None, source: str | None, title: str | None = None, *, agent: str | None = None
+) -> list[Write]:
+    """With `agent`, the writes leave that agent's pending facts as they are."""
     policy, text = store.policy, canonical(text).strip()
     name = (kind or kinds(policy)[0]).strip()
     name = next((one for one in policy.kinds if one.casefold() == name.casefold()), name)
@@ -52,11 +56,12 @@ def place(store: Store, text: str, kind: str | None, source: str | None, title: 
     fields["description"] = json.dumps(hook(text), ensure_ascii=False)
     source = " ".join((source or "").split())
     if "{slug}" not in chosen.file:
-        return [_in_shared_file(store, chosen, fields | {"text": f"{text} (source: {source})" if source else text})]
-    fields["slug"] = _free_slug(store, chosen, fields)
+        fields["text"] = f"{text} (source: {source})" if source else text
+        return [_in_shared_file(store, chosen, fields, agent)]
+    fields["slug"] = _free_slug(store, chosen, fields, agent)
     path = _fill(chosen.file, fields)
     body = _fill(chosen.form, fields | {"text": f"{text}\n\nSource: {source}" if source else text})
-    listing, read = Listing(path, title, hook(text)), partial(approved_text, store)
+    listing, read = Listing(path, title, hook(text)), partial(_index_text, store, agent)
     pointers = pointer_writes(policy, read, [listing]) if policy.needs_pointer(path) else []
     return [Write(path, body.rstrip("\n") + "\n"), *pointers]
 
@@ -106,11 +111,18 @@ def approved_text(store: Store, path: str) -> str | None:
     return None if data is None else decode(data)
 
 
+def _index_text(store: Store, agent: str | None, path: str) -> str | None:
+    """Each of the agent's pending edits will take a line of the front page, and must still fit when approved."""
+    text = approved_text(store, path)
+    waiting = store.catalog.pending.touching(agent, path) if agent and path == store.policy.pointers.page else ()
+    return text and text + "- pending\n" * len(waiting)
+
+
 def _unlinked(text: str) -> str:
     return re.sub(r"\]\([^()]{0,300}\)|[\[\]]", "", text)
 
 
-def _in_shared_file(store: Store, kind: Kind, fields: Mapping[str, str]) -> Write:
+def _in_shared_file(store: Store, kind: Kind, fields: Mapping[str, str], agent: str | None) -> Write:
     path = _fill(kind.file, fields)
     if store.policy.fields_of(path):
         fields = {name: " ".join(value.replace("|", "/").split()) for name, value in fields.items()}
@@ -118,13 +130,14 @@ def _in_shared_file(store: Store, kind: Kind, fields: Mapping[str, str]) -> Writ
     if kind.form.startswith("- "):
         lines = [line if position else re.sub(r"^[-*+] +", "", line) for position, line in enumerate(lines)]
     entry = _fill(kind.form, {**fields, "text": ("\n  " if kind.form.startswith("- ") else "\n").join(lines)})
-    text = approved_text(store, path)
-    if not kind.heading and (text is not None or not kind.start):
-        return Write(path, entry, append=True) if text is not None else Write(path, append("", entry, path))
-    return Write(path, _under(_fill(kind.start, fields) if text is None else text, kind.heading, entry, path))
+    if not kind.heading and approved_text(store, path) is not None:
+        return Write(path, entry, append=True)
+    seen = view(store, path, agent).content
+    text = _fill(kind.start, fields) if seen is None else decode(seen)
+    return Write(path, under(text, kind.heading, entry, path), seen=seen)
 
 
-def _under(text: str, heading: str, entry: str, path: str) -> str:
+def under(text: str, heading: str, entry: str, path: str) -> str:
     """The text with an entry at the end of a section, which is added if it is missing."""
     entries = parse(text, path)
     headings = [position for position, one in enumerate(entries) if one.kind == "heading"]
@@ -145,25 +158,32 @@ def _title(text: str) -> str:
     return " ".join(parts)[:_TITLE_WIDTH].rstrip(".,;:!?") or "Note"
 
 
-def _slug(title: str) -> str:
+def _slug(title: str, width: int = _SLUG_WIDTH) -> str:
     folded = normalize("NFKC", title).lower().replace("'", "").replace("’", "")
     parts = "".join(one if category(one)[0] in "LMN" else " " for one in folded).split()
-    return "-".join(parts)[:_SLUG_WIDTH].strip("-") or "note"
+    # File systems count bytes, of which a character may take four.
+    return "-".join(parts)[:width].encode()[:200].decode(errors="ignore").strip("-") or "note"
 
 
-def _free_slug(store: Store, kind: Kind, fields: Mapping[str, str]) -> str:
+def _free_slug(store: Store, kind: Kind, fields: Mapping[str, str], agent: str | None) -> str:
     """A name that is no other file's, even but for case or separators."""
-    policy, facts = store.policy, store.indexed().facts
-    for number in count(1):
-        slug = fields["slug"] if number == 1 else f"{fields['slug']}-note" + f"-{number}" * (number > 2)
+    policy, facts, short = store.policy, store.indexed().facts, fields["slug"]
+    usual = _role(policy, _fill(kind.file, {**fields, "slug": "x"}))
+
+    def is_free(slug: str) -> bool:
         path = _fill(kind.file, {**fields, "slug": slug})
         # A fact that happens to be called "soul", "log" or "index" must not become one.
-        special = path in policy.indexes or policy.tier(path) != policy.tier(_fill(kind.file, {**fields, "slug": "x"}))
-        if special and number < 3:
-            continue
-        if not facts.holders(name_mark(path)) and not facts.holders(declared_mark(slug)):
-            return slug
-    raise AssertionError
+        if _role(policy, path) != usual or path in policy.indexes:
+            return False
+        taken = facts.holders(name_mark(path)) or facts.holders(declared_mark(slug))
+        return not taken and not view(store, path, agent).pending
+
+    names = (short, _slug(fields["description"], 2 * _SLUG_WIDTH), f"about-{short}-{fields['kind']}")
+    return next(filter(is_free, names), f"note-{os.urandom(4).hex()}")
+
+
+def _role(policy: Policy, path: str) -> tuple[str, bool, bool]:
+    return policy.tier(path), policy.is_memory(path), path in policy.templates
 
 
 def _fill(template: str, fields: Mapping[str, str]) -> str:

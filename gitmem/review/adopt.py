@@ -124,7 +124,7 @@ def _first_files(store: Store, listing: Sequence[str], root: str, named: str | N
         for path, data in starter.items()
         if path.lower() not in taken and not os.path.lexists(worktree.file(path))
     }
-    return {POLICY_FILE: layout.policy_file(store.branch, root), **missing}
+    return {POLICY_FILE: layout.fitted(paths, root).policy_file(store.branch, root), **missing}
 
 
 def _track_remote(store: Store) -> None:

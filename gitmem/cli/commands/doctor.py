@@ -33,7 +33,7 @@ def command(everything: bool, strict: bool, as_json: bool) -> None:
 def _lines(checkup: Checkup, listed: int | None) -> Iterator[str]:
     loads = f"{sum(checkup.loaded.values()):,} of {checkup.context_budget:,} tokens"
     yield f"{safe(checkup.layout)} layout, {count(checkup.files, 'file')}; the load order takes {loads}."
-    yield from map(_bar, checkup.budgets[:listed])
+    yield from (_bar(use) for use in checkup.budgets[:listed] if use.share >= 1 / _BAR or not listed)
     kinds: dict[tuple[str, str], list[Symptom]] = {}
     for symptom in checkup.findings:
         kinds.setdefault((symptom.severity, symptom.check), []).append(symptom)
