@@ -98,12 +98,12 @@ def _diff(store: Store, proposal: Proposal, changes: Sequence[Change]) -> Diff:
     return Diff(
         proposal,
         files,
-        summarize([_masked(file) for file in files]),
+        summarize([masked(file) for file in files]),
         store.catalog.decisions.about(proposal.id),
     )
 
 
-def _masked(file: FileTexts) -> FileTexts:
+def masked(file: FileTexts) -> FileTexts:
     return file._replace(old=file.old and mask(file.old), new=file.new and mask(file.new))
 
 
