@@ -123,8 +123,10 @@ def main():
     options = parser.parse_args()
     for role in ("AUTHOR", "COMMITTER"):
         os.environ |= {f"GIT_{role}_NAME": "Owner", f"GIT_{role}_EMAIL": "owner@example.com"}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
     for files in options.files:
-        with tempfile.TemporaryDirectory() as root:
+        with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as compiled:
+            os.environ["PYTHONPYCACHEPREFIX"] = compiled
             measure(root, options.commits, files, options.rounds)
 
 

@@ -105,7 +105,9 @@ def try_commit(root, workspace, commit, verbose):
 
 def measure(source, sample, verbose):
     with tempfile.TemporaryDirectory() as root:
-        git(root, "clone", "--quiet", os.path.abspath(source), ".")
+        git(root, "clone", "--quiet", "--no-checkout", os.path.abspath(source), ".")
+        git(root, "read-tree", "HEAD")
+        git(root, "checkout-index", "--all", check=False)  # a snapshot may lack its largest files
         Workspace.init(root, allow=["secret"], reason="a throwaway clone")
         with Workspace(root) as workspace:
             parents = dict(

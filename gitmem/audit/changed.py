@@ -11,7 +11,7 @@ from gitmem.errors import NotFound, Refused
 from gitmem.git.trees import Change
 from gitmem.records import Decision
 from gitmem.review.branches import select
-from gitmem.review.diff import _masked, file_texts
+from gitmem.review.diff import file_texts, masked
 from gitmem.review.store import Store
 from gitmem.text.compare import compare
 from gitmem.text.summary import FileTexts, Summary, summarize
@@ -25,7 +25,7 @@ def changed(store: Store, name: str) -> Changed:
 
 def shown(store: Store, changes: Sequence[Change]) -> tuple[list[FileTexts], Summary]:
     files = file_texts(store.repo, changes)
-    return files, summarize([_masked(file) for file in files])
+    return files, summarize([masked(file) for file in files])
 
 
 def changed_entries(store: Store, changes: Sequence[Change]) -> set[str]:

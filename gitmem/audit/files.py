@@ -13,7 +13,6 @@ from gitmem.git.trees import Blob, Change
 from gitmem.policy.paths import clean_path
 from gitmem.review.store import Store
 from gitmem.review.treemerge import find_moves, text_of
-from gitmem.review.writes import memory_path
 from gitmem.text.measure import UNITS, measure
 
 
@@ -45,6 +44,8 @@ def known_path(store: Store, history: History, path: str) -> str:
     for spelling in (path, normalize("NFC", path), normalize("NFD", path)):
         if history.knows(spelling):
             return spelling
+    from gitmem.review.writes import memory_path
+
     raise NotFound(f"approved memory has never had {memory_path(store, path)}", "`gitmem log` names the files")
 
 

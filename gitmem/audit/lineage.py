@@ -1,24 +1,16 @@
-"""The life of every entry, as steps in a disposable index that grows by one commit's changes at a time.
+"""The life of every entry, as steps in a disposable index.
 
 A fact is a chain of steps, and takes its number from the first. Each file's rows say which fact stands where.
 """
 
 import json
-from bisect import bisect_left
-from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
-from gitmem.audit.episodes import Episode, episodes
-from gitmem.audit.files import Revised, revised
-from gitmem.audit.transitions import Compared, Spot, compared, is_prose, stands_alone, transitions
-from gitmem.audit.wording import as_query, plain_words, query_words
+from gitmem.audit.wording import as_query, query_words
 from gitmem.catalog.history import History
 from gitmem.review.store import Store
-from gitmem.review.treemerge import text_of
 from gitmem.text.entries import Entry, encode
-from gitmem.text.statements import fingerprint
 
 _SCHEMA = """
 CREATE TABLE steps (id INTEGER PRIMARY KEY, seq INTEGER, part INTEGER, fact INTEGER, wrote INTEGER, action TEXT,
@@ -32,12 +24,6 @@ CREATE TABLE former (seq INTEGER, path TEXT, rows TEXT, PRIMARY KEY (seq, path))
 CREATE VIRTUAL TABLE words USING fts5 (text, content = '', columnsize = 0, tokenize = 'ascii');
 """
 _REVISION = 1
-_BATCH = 200
-_REWIND = 300  # commits; a rebase or a sync that replaces no more than these costs no new build
-
-
-When = tuple[int, int]
-Where = tuple[str, int, str, int]
 
 
 class Stored(NamedTuple):
@@ -71,38 +57,26 @@ def checksum(entry: Entry) -> int:
 
 
 def lineage_of(store: Store, history: History) -> "Lineage":
-    lineage = Lineage(store, history)
-    lineage.follow()
+    lineage = Lineage(store)
+    if lineage.db.get("traced") != (state := f"{history.scope} {store.approved}"):
+        from gitmem.audit.tracing import Tracer
+
+        Tracer(store, history, lineage).follow()
+        lineage.db.set("traced", state)
     return lineage
 
 
 class Lineage:
-    def __init__(self, store: Store, history: History) -> None:
-        self._store = store
-        self._history = history
-        self._db = store.cache("lineage", _SCHEMA, _REVISION)
-        self._rows: dict[str, list[Row]] = {}
-        self._last_step = 0
-        self._is_passing = cache(lambda path: store.policy.tier(path) in ("log", "state"))
-
-    def follow(self) -> None:
-        progress = self._store.progress
-        first, last = self._rewind() + 1, self._history.last
-        self._last_step = int(self._db.get("last step") or 0)
-        for start in range(first, last + 1, _BATCH):
-            stop = min(start + _BATCH - 1, last)
-            for seq in range(start, stop + 1):
-                for part, episode in enumerate(episodes(self._store, self._history, seq)):
-                    self._add((seq, part), episode, rewindable=seq > last - _REWIND)
-            self._save(last - _REWIND)
-            if progress and last - first > _BATCH:
-                progress("Tracing entries", stop - first + 1, last - first + 1)
+    def __init__(self, store: Store) -> None:
+        self.db = store.cache("lineage", _SCHEMA, _REVISION)
+        self.files: dict[str, list[Row]] = {}
+        """The rows that have been read, and while tracing those that are yet to be saved."""
 
     def rows(self, path: str) -> list[Row]:
-        if path not in self._rows:
-            stored = self._db.value("SELECT rows FROM files WHERE path = ?", path)
-            self._rows[path] = list(map(Row._make, json.loads(stored or "[]")))
-        return self._rows[path]
+        if path not in self.files:
+            stored = self.db.value("SELECT rows FROM files WHERE path = ?", path)
+            self.files[path] = list(map(Row._make, json.loads(stored or "[]")))
+        return self.files[path]
 
     def step(self, id_: int) -> Stored:
         return self._steps("id = ?", id_)[0]
@@ -112,14 +86,14 @@ class Lineage:
 
     def commits(self, seq: int, part: int) -> list[str]:
         """An episode's commits."""
-        return str(self._db.value("SELECT commits FROM parts WHERE seq = ? AND part = ?", seq, part)).split()
+        return str(self.db.value("SELECT commits FROM parts WHERE seq = ? AND part = ?", seq, part)).split()
 
     def life(self, fact: int) -> list[Stored]:
         return self._steps("fact = ?", fact)
 
     def place(self, fact: int) -> tuple[str, Row] | None:
         """Where a fact stands now."""
-        path = self._db.value("SELECT path FROM steps WHERE fact = ? ORDER BY id DESC", fact)
+        path = self.db.value("SELECT path FROM steps WHERE fact = ? ORDER BY id DESC", fact)
         return next(((path, row) for row in self.rows(path) if row.fact == fact), None)
 
     def matching(self, query: str, limit: int = -1) -> list[Stored]:
@@ -138,119 +112,4 @@ class Lineage:
         }
 
     def _steps(self, condition: str, *parameters: object) -> list[Stored]:
-        return list(map(Stored._make, self._db.run(f"SELECT * FROM steps WHERE {condition} ORDER BY id", *parameters)))
-
-    def _rewind(self) -> int:
-        """Forget the commits that have left the branch, and return the number of the last that stays."""
-        db, history = self._db, self._history
-        known = db.value("SELECT max(seq) FROM parts") or 0
-        floor = int(db.get("floor") or 0) if db.get("scope") == history.scope else known + 1
-        standing = range(min(known, history.last), max(floor, 1) - 1, -1)
-        kept = next((seq for seq in standing if self.commits(seq, 0)[0] == history.at(seq).oid), 0)
-        if not kept:
-            db.clear("steps", "parts", "files", "former")
-            db.run("INSERT INTO words (words) VALUES ('delete-all')")
-            db.set("scope", history.scope)
-            db.set("floor", "0")
-        elif kept < known:
-            # The words of forgotten steps stay in their index, but no later step takes their numbers.
-            db.run("INSERT OR REPLACE INTO files SELECT path, rows FROM former WHERE seq > ? ORDER BY seq DESC", kept)
-            for table in ("steps", "parts", "former"):
-                db.run(f"DELETE FROM {table} WHERE seq > ?", kept)
-        return kept
-
-    def _save(self, floor: int) -> None:
-        """Keep each batch, so that an interrupted build goes on from there."""
-        db = self._db
-        db.run_many(
-            "INSERT OR REPLACE INTO files VALUES (?, ?)", [(path, _packed(rows)) for path, rows in self._rows.items()]
-        )
-        floor = max(min(floor, db.value("SELECT max(seq) FROM parts")), int(db.get("floor")))
-        db.run("DELETE FROM former WHERE seq <= ?", floor)
-        db.set("floor", str(floor))
-        db.set("last step", str(self._last_step))
-        db.commit()
-        self._rows.clear()
-
-    def _add(self, when: When, episode: Episode, rewindable: bool) -> None:
-        repo = self._store.repo
-        self._db.run("INSERT INTO parts VALUES (?, ?, ?)", *when, " ".join(episode.commits))
-        if rewindable:
-            former = [(when[0], change.path, _packed(self.rows(change.path))) for change in episode.changes]
-            self._db.run_many("INSERT OR IGNORE INTO former VALUES (?, ?, ?)", former)
-        files = revised(repo, episode.changes)
-        found = [compared(text_of(repo, file.old) or "", text_of(repo, file.new) or "", file.path) for file in files]
-        before = [self.rows(file.old_path) for file in files]
-        after = [self._carried(when, *parts) for parts in zip(files, found, before, strict=True)]
-        for old, new in transitions([file.path for file in files], [one.edits for one in found]):
-            was = next(iter(_rows_of(before[old.file], old.entry)), None) if old else None
-            row = self._record(when, files, old, new, was)
-            if new:
-                after[new.file].append(row)
-        self._rows |= {file.old_path: [] for file in files}
-        self._rows |= {file.path: sorted(rows) for file, rows in zip(files, after, strict=True)}
-
-    def _carried(self, when: When, file: Revised, found: Compared, before: Sequence[Row]) -> list[Row]:
-        """The rows of the entries whose words stay, at their new lines."""
-        rows = []
-        for old, new in found.steady:
-            for row in _rows_of(before, old):
-                rows.append(row if new.line == old.line else Row(row.line + new.line - old.line, *row[1:]))
-                if file.old_path != file.path:
-                    self._insert(when, row.fact, row.wrote, "moved", (file.path, -1, file.old_path, -1), new)
-        return rows
-
-    def _record(self, when: When, files: Sequence[Revised], old: Spot | None, new: Spot | None, was: Row | None) -> Row:
-        spot = new or old
-        assert spot is not None
-        path, entry = files[spot.file].path, spot.entry
-        where = (path, new.edit if new else -1, files[old.file].path if old else "", old.edit if old else -1)
-        fact, wrote = was[2:] if was else (0, 0)
-        if old and new:
-            action, wrote = ("moved", wrote) if old.entry.key == entry.key else ("changed", 0)
-        else:
-            action = "removed" if old else "added"
-        if action == "added" and (fact := self._gone(entry, path)):
-            action = "restored"
-        return Row(entry.line, checksum(entry), *self._insert(when, fact, wrote, action, where, entry))
-
-    def _insert(self, when: When, fact: int, wrote: int, action: str, where: Where, entry: Entry) -> tuple[int, int]:
-        """A fact or a writing of 0 begins with this step."""
-        id_ = self._last_step = self._last_step + 1
-        mark = self._mark(entry, where[0]) if action == "removed" else None
-        row = (id_, *when, fact or id_, wrote or id_, action, *where, encode(entry.text).decode(errors="replace"), mark)
-        self._db.run("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
-        if not wrote:
-            self._db.run("INSERT INTO words (rowid, text) VALUES (?, ?)", id_, " ".join(plain_words(entry.key)))
-        return fact or id_, wrote or id_
-
-    def _gone(self, entry: Entry, path: str) -> int:
-        """The fact that had these words when it was removed, and has not come back since."""
-        if not self._db.value("SELECT 1 FROM steps WHERE mark IS NOT NULL"):
-            return 0
-        sql = """SELECT fact FROM steps AS removal WHERE mark = ?
-                 AND id = (SELECT max(id) FROM steps WHERE fact = removal.fact) ORDER BY id DESC"""
-        return int(self._db.value(sql, self._mark(entry, path)) or 0)
-
-    def _mark(self, entry: Entry, path: str) -> int:
-        """An event or a task that recurs in another file is a new one."""
-        anywhere = not self._is_passing(path) and is_prose(entry, path) and stands_alone(entry)
-        place = [] if anywhere else [encode(path), encode(entry.section)]
-        return fingerprint([*place, *encode(entry.key).split()])
-
-
-def _packed(rows: Sequence[Row]) -> str:
-    return json.dumps(rows, separators=(",", ":"))
-
-
-def _rows_of(rows: Sequence[Row], entry: Entry) -> Sequence[Row]:
-    """An entry's row. Where an earlier comparison cut the text otherwise, the rows of its parts, or of its whole."""
-    mark = checksum(entry)
-    at = bisect_left(rows, (entry.line, mark))
-    if at < len(rows) and rows[at][:2] == (entry.line, mark):
-        return rows[at : at + 1]
-    start, stop = (bisect_left(rows, (line,)) for line in (entry.line, entry.line + entry.text.count("\n") + 1))
-    if stop > start + 1 and rows[start].line != rows[start + 1].line:
-        return rows[start:stop]
-    whole = rows[start : start + 1] if stop > start else rows[start - 1 : start]
-    return [row._replace(line=entry.line, checksum=mark) for row in whole]
+        return list(map(Stored._make, self.db.run(f"SELECT * FROM steps WHERE {condition} ORDER BY id", *parameters)))

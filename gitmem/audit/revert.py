@@ -17,6 +17,7 @@ from gitmem.audit.undo import Plan, Terms, carry_out, check_terms
 from gitmem.audit.wording import says
 from gitmem.audit.workbench import Workbench
 from gitmem.errors import BadInput, NotFound, Refused
+from gitmem.review.commits import change_id
 from gitmem.review.store import Store
 from gitmem.text.compare import Edit
 
@@ -72,6 +73,7 @@ def _events(store: Store, log: Log, request: Request) -> list[Event]:
         events = [event for event in log if event.seq and (event.found.agent or event.found.sessions)]
     else:
         events = list({event.oid: event for name in request.names for event in named(store, log, name)}.values())
+        events = [_in_effect(store, log, event) for event in events]
     for event in events:
         if not event.seq:
             message = f"{event.found.proposal or event.oid[:8]} was {event.found.kind}, and changed no memory"
@@ -81,6 +83,18 @@ def _events(store: Store, log: Log, request: Request) -> list[Event]:
     if request.entries and len(events) != 1:
         raise BadInput("entries are numbered within one commit", "name one commit, or choose entries by their text")
     return sorted(events, key=lambda event: event.seq, reverse=True)
+
+
+def _in_effect(store: Store, log: Log, event: Event) -> Event:
+    """Where both sides of a merge hold one commit, as after a rebase, the twin that came first made the change."""
+    if not event.seq or log.history.find(event.oid):
+        return event
+    if any(part.changes for part in episodes(store, log.history, event.seq) if part.commits[-1] == event.oid):
+        return event
+    subject, change = store.repo.commit(event.oid).subject, change_id(store.repo, log.changes(event))
+    earlier = (one for one in log if 0 < one.seq <= event.seq and one.oid != event.oid)
+    namesakes = (one for one in earlier if store.repo.commit(one.oid).subject == subject)
+    return next((one for one in namesakes if change_id(store.repo, log.changes(one)) == change), event)
 
 
 def _parts(store: Store, event: Event, parts: Sequence[Episode]) -> list[int]:

@@ -167,6 +167,16 @@ def test_a_squash_of_an_approved_proposal_is_credited(space):
     assert told(space.ws.log(limit=1)) == [("approved", "scout", "Owner")]
 
 
+def test_every_commit_of_a_proposal_that_a_forge_rebased_is_credited(space):
+    space.ws.propose("a.md", "- Rye is baked first.\n", agent="scout")
+    merged = space.land("a.md", "- Wheat is baked second.\n", append=True)
+    record = space.git("log", "-1", "--format=%B", "gitmem-reviews").replace(merged.commit, merged.tip)
+    recorded = space.git("commit-tree", "-p", "gitmem-reviews~", "-m", record, "gitmem-reviews^{tree}")
+    space.git("update-ref", "refs/heads/gitmem-reviews", recorded)
+    space.git("reset", "-q", "--hard", merged.tip)
+    assert told(space.ws.log(limit=2)) == [("approved", "scout", "Owner")] * 2
+
+
 def test_a_rebased_commit_that_was_tampered_with_is_direct(space):
     space.land("a.md", "- Rye is baked first.\n")
     space.git("reset", "-q", "--hard", "HEAD^2")

@@ -247,6 +247,15 @@ def test_json_is_undone_by_key(space):
     assert json.loads(space.read("s.json")) == {"heat": 250, "van": True}
 
 
+def test_a_commit_whose_twin_came_first_is_undone_all_the_same(space):
+    twin = edit(space, a=ONE)
+    space.git("reset", "-q", "--hard", "HEAD~")
+    edit(space, b=TWO)
+    edit(space, a=ONE)
+    space.git("merge", "-q", "--no-edit", "--no-verify", twin)
+    assert space.ws.revert(twin).paths == ["a.md"]
+
+
 def test_only_memory_is_touched(space):
     space.commit({"a.md": ONE, "app.py": "x = 1\n"})
     assert space.ws.revert("HEAD").paths == ["a.md"]
