@@ -1,7 +1,98 @@
 """Finding facts, and filing new ones."""
 
+from typing import TYPE_CHECKING
+
 from gitmem.api.base import Base
+from gitmem.api.proposing import origin_of
+from gitmem.records import Diff, Finding, Origin
+
+if TYPE_CHECKING:
+    from gitmem.recall.found import Hit, Learned, Remembered, Semantic
+    from gitmem.recall.learn import Lesson
+
+RECENT_CHARACTERS = 24_000
+MODEL_SECONDS = 120.0
 
 
 class Filing(Base):
-    pass
+    def search(self, query: str, *, limit: int = 10, archives: bool = False, semantic: bool = True) -> "list[Hit]":
+        """The best entries of approved memory for any text. `semantic=False` leaves out the model, if one is on."""
+        from gitmem.recall.lookup import search
+
+        return search(self._store, query, limit, archives=archives, use_model=semantic)
+
+    def nearest(self, diff: Diff, *, semantic: bool = True) -> list[Finding]:
+        """Notes that name the approved facts nearest to those that a proposal brings, where any is near."""
+        from gitmem.recall.lookup import nearest_notes
+
+        return nearest_notes(self._store, diff, use_model=semantic)
+
+    def remember(
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        title: str | None = None,
+        new: bool = False,
+        agent: str | None = None,
+        message: str = "",
+        session: str | None = None,
+        source: str | None = None,
+    ) -> "Remembered":
+        """Answer with a fact's home, or propose a changed value there, or propose it where the layout files `kind`.
+
+        `new` files it beside a fact that differs in a value, instead of correcting that one.
+        """
+        from gitmem.recall.remember import remember
+
+        return self._store.run(remember, text, origin_of(agent, message, session, source), kind, title, new=new)
+
+    def learn(
+        self,
+        transcript: str | None,
+        *,
+        recent: int = RECENT_CHARACTERS,
+        timeout: float = MODEL_SECONDS,
+        agent: str | None = None,
+        message: str = "",
+        session: str | None = None,
+        source: str | None = None,
+    ) -> "Learned":
+        """Have the configured model read a transcript's text, or with None the policy's notes, and propose updates.
+
+        It sees the last `recent` characters. A bad reply or a time-out raises `Refused`, and changes nothing.
+        """
+        from gitmem.recall.learn import learn
+
+        return learn(
+            self._store, self._lessons(transcript, origin_of(agent, message, session, source), recent), timeout
+        )
+
+    def learning_prompts(
+        self, transcript: str | None, *, recent: int = RECENT_CHARACTERS, agent: str | None = None
+    ) -> list[str]:
+        """What `learn` would send to the model."""
+        return [lesson.prompt for lesson in self._lessons(transcript, origin_of(agent), recent)]
+
+    def semantic_status(self) -> "Semantic":
+        from gitmem.recall.semantic import status
+
+        return status(self._store)
+
+    def semantic_on(self, model: str | None = None) -> "Semantic":
+        """Download an embedding model, or take one from a folder, embed the facts, and use it from now on."""
+        from gitmem.recall.semantic import turn_on
+
+        return turn_on(self._store, model)
+
+    def semantic_off(self) -> "Semantic":
+        from gitmem.recall.semantic import turn_off
+
+        return turn_off(self._store)
+
+    def _lessons(self, transcript: str | None, origin: Origin, recent: int) -> "list[Lesson]":
+        from gitmem.recall.learn import from_conversation, from_notes
+
+        if transcript is None:
+            return self._store.run(from_notes, origin, max(recent, 1))
+        return self._store.run(from_conversation, transcript, origin, max(recent, 1))

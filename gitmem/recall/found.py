@@ -41,3 +41,13 @@ class Learned(NamedTuple):
     proposals: Sequence[Proposal]
     known: Sequence[Hit]
     """The homes of what the model offered and memory already says."""
+
+
+class Semantic(NamedTuple):
+    """The embedding model's folder, or None if it is off. With a `problem`, searches go by words alone."""
+
+    model: str | None
+    embedded: int = 0
+    entries: int = 0
+    problem: str | None = None
+    hint: str | None = None

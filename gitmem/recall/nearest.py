@@ -1,0 +1,158 @@
+"""Facts that stand near one another: for a reviewer, for an agent that files one, and for `doctor`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations, islice
+from typing import NamedTuple
+from zlib import crc32
+
+from gitmem.catalog.fulltext import FACTS, FullText, Row
+from gitmem.recall.found import Hit, Pair
+from gitmem.recall.search import current_index, facts_like
+from gitmem.records import Diff, Finding
+from gitmem.review.store import Store
+from gitmem.rules.check import Problem
+from gitmem.rules.engine import finding
+from gitmem.text.entries import Entry
+from gitmem.text.likeness import Neighbours, overlap
+from gitmem.text.sameness import Traits, sameness, stems_of, traits
+from gitmem.text.statements import excerpt, statements
+
+Meaning = Callable[[str, str], float | None]
+"""A model's cosine for two texts, if it has one."""
+
+_ENTRIES, _CANDIDATES, _RANKED, _SENTENCES = 12, 4, 1000, 6
+_LISTED, _NOTES = 2, 6
+_SAME, _CLOSE, _CLOSE_IN_MEANING, _DUPLICATE = 0.6, 0.7, 0.8, 0.8
+_SKETCH = 5
+_LONGEST = 2000
+
+_traits = lru_cache(maxsize=1024)(traits)
+
+
+class Added(NamedTuple):
+    """A statement that a proposal brings, and the approved entries to hold against it."""
+
+    path: str
+    entry: Entry
+    candidates: list[Row]
+
+
+class _Near(NamedTuple):
+    same: float
+    row: Row
+    text: str
+
+
+def added_facts(store: Store, diff: Diff) -> list[Added]:
+    """The first few, without those that only move or that a rule has already traced to their home."""
+    policy = store.policy
+    traced = {(one.path, one.line) for one in diff.proposal.findings if one.rule == "one-home"}
+    traced |= {(move.path, move.line) for move in diff.summary.moved}
+    added = (
+        (path, edit.new)
+        for path, edits in diff.summary.edits.items()
+        if policy.holds_facts(path, policy.tier(path)) and (path, None) not in traced
+        for edit in edits
+        if edit.new and edit.kind != "moved" and (path, edit.new.line) not in traced and _sentences(edit.new)
+    )
+    if diff.proposal.state == "merged" or not (chosen := list(islice(added, _ENTRIES))):
+        return []
+    index = current_index(store)
+    return [Added(path, entry, _candidates(index, entry.key)) for path, entry in chosen]
+
+
+def notes(store: Store, diff: Diff, added: Sequence[Added], meaning: Meaning | None = None) -> list[Finding]:
+    origins = {file.path: file.old_path or file.path for file in diff.files}
+    edits = diff.summary.edits
+    replaced = {(origins.get(path), edit.old.line) for path in edits for edit in edits[path] if edit.old}
+    found = []
+    for path, entry, candidates in added:
+        others = [row for row in candidates if (row.path, row.line) not in replaced]
+        for same, row, text in _nearest(entry, others, meaning):
+            verdict = "may repeat" if same >= _SAME else "is close to"
+            message = f"{verdict} {row.path}:{row.line}, {excerpt(text, 120)}"
+            hint = "if they are one fact, keep one and edit it where it stands"
+            found.append((same, finding(store.policy, "one-home", Problem("note", path, entry.line, message, hint))))
+    best = sorted((one for one in found if one[1]), key=lambda one: -one[0])[:_NOTES]
+    return sorted((note for _, note in best if note), key=lambda note: note[2:4])
+
+
+def near_facts(store: Store, text: str) -> list[Hit]:
+    entry = Entry("paragraph", text, 1, " ".join(text.split()), "")
+    near = _nearest(entry, _candidates(current_index(store), text), None)
+    return [Hit(row.path, row.line, said, round(same, 3)) for same, row, said in near]
+
+
+def likely_duplicates(store: Store) -> list[Pair]:
+    """Likeliest first. Each entry is compared only with the few that share its sampled pairs of words."""
+    rows = [row for row in current_index(store).all_rows(FACTS) if is_fact(row)]
+    stems = [stems_of(row.text) for row in rows]
+    neighbours = Neighbours({number: _samples(some) for number, some in enumerate(stems)})
+    first_with: dict[frozenset[str], int] = {}
+    pairs = []
+    for number, row in enumerate(rows):
+        twin = first_with.setdefault(stems[number], number)
+        others = [twin] if twin < number else neighbours.of(_samples(stems[number]), 4)
+        close = (other for other in others if other < number and overlap(stems[number], stems[other]) >= _CLOSE)
+        scored = [(sameness(_traits(_key(row)), _traits(_key(rows[other]))), other) for other in close]
+        score, other = max(scored, default=(0.0, 0))
+        if score >= _DUPLICATE:
+            pairs.append(Pair(*_place(rows[other]), *_place(row), round(score, 3)))
+    return sorted(pairs, key=lambda pair: (-pair.score, pair[:2]))
+
+
+def is_fact(row: Row) -> bool:
+    return len(row.text) <= _LONGEST and next(statements([_entry(row)]), None) is not None
+
+
+def texts_of(added: Iterable[Added]) -> Iterator[str]:
+    """Every text whose meaning `notes` may ask for."""
+    for _, entry, candidates in added:
+        for one in (entry, *map(_entry, candidates)):
+            yield from _sentences(one)
+
+
+def _candidates(index: FullText, text: str) -> list[Row]:
+    return [row for row in facts_like(index, text, _CANDIDATES, _RANKED) if is_fact(row)]
+
+
+def _nearest(entry: Entry, rows: Iterable[Row], meaning: Meaning | None) -> list[_Near]:
+    """Those that likely say the same, or are so alike that a difference may be a contradiction."""
+    near: dict[Row, _Near] = {}
+    mine = _sentences(entry)
+    for row in rows:
+        for one, other in ((one, other) for other in _sentences(_entry(row)) for one in mine):
+            cosine = meaning(one, other) if meaning else None
+            same = sameness(_traits(one), _traits(other), cosine)
+            if (same >= _SAME or _is_close(_traits(one), _traits(other), cosine)) and (
+                row not in near or same > near[row].same
+            ):
+                near[row] = _Near(same, row, other)
+    return sorted(near.values(), reverse=True)[:_LISTED]
+
+
+def _is_close(a: Traits, b: Traits, cosine: float | None) -> bool:
+    return overlap(a.stems, b.stems) >= _CLOSE or (cosine or 0) >= _CLOSE_IN_MEANING
+
+
+def _sentences(entry: Entry) -> list[str]:
+    return [one.text for one in islice(statements([entry._replace(key=entry.key[:_LONGEST])]), _SENTENCES)]
+
+
+def _entry(row: Row) -> Entry:
+    return Entry(row.kind, row.text, row.line, _key(row), row.section)
+
+
+def _key(row: Row) -> str:
+    parts = row.text.split()
+    return " ".join(parts[row.kind == "item" :])
+
+
+def _samples(stems: Iterable[str]) -> list[str]:
+    """Texts that share most of their words share two of the few with the smallest hashes."""
+    return list(map(" ".join, combinations(sorted(stems, key=lambda stem: crc32(stem.encode()))[:_SKETCH], 2)))
+
+
+def _place(row: Row) -> tuple[str, int, str]:
+    return row.path, row.line, row.text

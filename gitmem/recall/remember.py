@@ -1,0 +1,91 @@
+"""Filing a fact: look for its home first, and propose either an edit there or a new entry."""
+
+import re
+from collections.abc import Iterator
+
+from gitmem.errors import BadInput
+from gitmem.recall.found import Remembered
+from gitmem.recall.homes import Home, find_home
+from gitmem.recall.nearest import near_facts
+from gitmem.recall.placement import hook, place
+from gitmem.records import Origin, Proposal, Write
+from gitmem.review.propose import propose
+from gitmem.review.queue import open_proposals
+from gitmem.review.store import Store
+from gitmem.review.view import view
+from gitmem.review.writes import agent_name
+from gitmem.text.entries import Entry, canonical, decode, parse
+from gitmem.text.links import link_targets
+from gitmem.text.revision import SOURCE, with_echoes_revised
+from gitmem.text.secrets import find_secrets, mask
+
+LONGEST_FACT = 4000
+
+
+def remember(
+    store: Store, text: str, origin: Origin, kind: str | None = None, title: str | None = None, *, new: bool = False
+) -> Remembered:
+    """With `new`, a fact is filed beside one that differs from it in a value."""
+    fact = checked_fact(text)
+    writes = place(store, fact, kind, origin.source, title, agent=agent_name(origin.agent))
+    home = find_home(store, fact, origin.agent, writes[0].path)
+    if home and not home.revision.old:
+        return Remembered("known", home.hit, _holder(store, home, origin.agent))
+    if home and not new and not find_secrets(fact):
+        origin = origin._replace(message=origin.message or f"Correct: {hook(fact)}")
+        return Remembered("changed", home.hit, propose(store, list(_corrections(store, home, origin)), origin))
+    origin = origin._replace(message=origin.message or f"Remember: {hook(mask(fact))}")
+    near = near_facts(store, fact)
+    return Remembered("new", None, propose(store, writes, origin), near)
+
+
+def checked_fact(text: str) -> str:
+    if len(text) > LONGEST_FACT:
+        hint = "give one fact at a time; a whole file goes through `gitmem propose`"
+        raise BadInput(f"a fact may have at most {LONGEST_FACT:,} characters", hint)
+    if re.search("[\0\ud800-\udfff]", text):
+        raise BadInput("the fact is not UTF-8 text", "send it as UTF-8")
+    if not any(map(str.isalnum, text)):
+        raise BadInput("there is nothing to remember", "give the fact as a sentence")
+    return canonical(text).strip()
+
+
+def _holder(store: Store, home: Home, agent: str) -> Proposal | None:
+    return next((one for one in open_proposals(store, agent) if one.id == home.pending), None) if home.pending else None
+
+
+def _corrections(store: Store, home: Home, origin: Origin) -> Iterator[Write]:
+    """The value is changed where it stands, and in the title and index line that repeat it."""
+    policy = store.policy
+    indexes = [policy.pointers.page, policy.drawer_index(home.path)] if policy.needs_pointer(home.path) else []
+    for path in dict.fromkeys([home.path, *filter(None, indexes)]):
+        seen = view(store, path, origin.agent).content
+        entries = parse(decode(seen or b""), path)
+        if path == home.path:
+            text = "".join(_in_home(entries, home, " ".join((origin.source or "").split())))
+        else:
+            text = "".join(_echo(one, home) if home.path in link_targets(one.key, path) else one.raw for one in entries)
+        if text != decode(seen or b""):
+            yield Write(path, text, seen=seen)
+
+
+def _in_home(entries: list[Entry], home: Home, source: str) -> Iterator[str]:
+    prose = [entry.key for entry in entries if entry.kind in ("item", "paragraph", "block", "row")]
+    is_card = len(prose) <= 2
+    for previous, entry in zip([None, *entries], entries, strict=False):
+        body = entry.body
+        if entry.key == home.entry.key and body == home.entry.body:
+            revised = home.revision.applied(body)
+            cited = re.search(SOURCE, revised) if source else None
+            revised = revised.replace(cited[0], f" (source: {source})") if cited else revised
+            yield entry.raw.replace(body, revised, 1)
+        elif source and is_card and previous and previous.key == home.entry.key and body.startswith("Source: "):
+            yield entry.raw.replace(body, f"Source: {source}", 1)
+        elif entry.name == "description" or (entry.kind == "heading" and entry.section == home.entry.section):
+            yield _echo(entry, home)
+        else:
+            yield entry.raw
+
+
+def _echo(entry: Entry, home: Home) -> str:
+    return with_echoes_revised(entry.raw, home.entry.body, home.revision)
