@@ -23,9 +23,12 @@ class Auditing(Base):
         skip: int = 0,
     ) -> list[LogEntry]:
         """Changes to approved memory, and rejections, newest first. `path` is a folder, or a file under any name."""
+        from gitmem.audit.indexes import in_turns
         from gitmem.audit.log import Filter, log
 
-        return self._store.run(log, Filter(path, agent, reviewer, session, since, until, text, kinds), limit, skip)
+        return in_turns(
+            self._store, log, Filter(path, agent, reviewer, session, since, until, text, kinds), limit, skip
+        )
 
     def change(self, name: str) -> Changed:
         """The diff of a log entry, by its commit or its proposal."""
@@ -41,15 +44,17 @@ class Auditing(Base):
 
     def blame(self, path: str) -> list[Blamed]:
         """Each entry of an approved file, with who wrote it."""
+        from gitmem.audit.indexes import in_turns
         from gitmem.audit.lives import blame
 
-        return self._store.run(blame, path)
+        return in_turns(self._store, blame, path)
 
     def why(self, text: str, *, path: str | None = None, limit: int | None = None) -> list[Life]:
         """The life of each entry that holds, or ever held, these words. Standing facts come first, the oldest first."""
+        from gitmem.audit.indexes import in_turns
         from gitmem.audit.lives import why
 
-        return self._store.run(why, text, path, limit)
+        return in_turns(self._store, why, text, path, limit)
 
     def revert(
         self,
@@ -72,11 +77,12 @@ class Auditing(Base):
         since; while one is open nothing is committed. `expect` is the `base` of a preview, and refuses if memory
         has changed since.
         """
+        from gitmem.audit.indexes import in_turns
         from gitmem.audit.revert import Request, revert
         from gitmem.audit.undo import Terms
 
         request = Request(names, agent, session, since, entries, text, path)
-        return self._store.run(revert, request, take, Terms(reason, allow, dry_run, expect))
+        return in_turns(self._store, revert, request, take, Terms(reason, allow, dry_run, expect))
 
     def restore(
         self,

@@ -1,8 +1,29 @@
 """The indexes of history, brought up to the approved commit."""
 
+import time
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
 from gitmem.catalog import history
 from gitmem.catalog.history import History
 from gitmem.review.store import Store
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_PAUSE = 0.02  # seconds; long enough for a waiting command to take its turn
+
+
+class Unfinished(Exception):
+    """An index is being built, and has saved what it has."""
+
+
+def in_turns(store: Store, action: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Run an operation, and let agents write between the stretches of a long first build."""
+    while True:
+        try:
+            return store.run(action, *args, **kwargs)
+        except Unfinished:
+            time.sleep(_PAUSE)
 
 
 def history_of(store: Store) -> History:

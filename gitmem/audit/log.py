@@ -16,9 +16,11 @@ from gitmem.git.trees import Change
 from gitmem.policy.paths import clean_path
 from gitmem.records import Decision
 from gitmem.review.store import Store
+from gitmem.text.hidden import visible
 
 _LISTED_UNASKED = (*COMMIT_KINDS, *RECORD_KINDS[:2])
 _SUMMARIZED_FILES = 200
+_QUIET = 100
 
 
 class Filter(NamedTuple):
@@ -42,8 +44,13 @@ class Event(NamedTuple):
 
 
 def log(store: Store, wanted: Filter, limit: int | None, skip: int) -> list[LogEntry]:
-    events = Log(store, wanted)
-    return [events.entry(event) for event in islice(events, skip, None if limit is None else skip + limit)]
+    reader = Log(store, wanted)
+    events, entries = list(islice(reader, skip, None if limit is None else skip + limit)), []
+    for done, event in enumerate(events, 1):
+        entries.append(reader.entry(event))
+        if store.progress and len(events) > _QUIET and (done % _QUIET == 0 or done == len(events)):
+            store.progress("Summarizing", done, len(events))
+    return entries
 
 
 class Log:
@@ -190,7 +197,7 @@ class Log:
         if headline is None:
             from gitmem.audit.changed import shown
 
-            headline = shown(self._store, changes)[1].headline()
+            headline = visible(shown(self._store, changes)[1].headline())
             self.history.db.run("INSERT INTO headlines VALUES (?, ?)", event.oid, headline)
         return str(headline)
 

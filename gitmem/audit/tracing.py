@@ -1,12 +1,14 @@
 """Bringing the lineage index up to the approved commit, by one commit's changes at a time."""
 
 import json
+import time
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
 from gitmem.audit.episodes import Episode, episodes
 from gitmem.audit.files import Revised, revised
+from gitmem.audit.indexes import Unfinished
 from gitmem.audit.lineage import Lineage, Row, checksum
 from gitmem.audit.transitions import Compared, Spot, compared, is_prose, stands_alone, transitions
 from gitmem.audit.wording import plain_words
@@ -16,7 +18,8 @@ from gitmem.review.treemerge import text_of
 from gitmem.text.entries import Entry, encode
 from gitmem.text.statements import fingerprint
 
-_BATCH = 200
+_BATCH = 50
+_TURN = 2.0  # seconds
 _REWIND = 300  # commits; a rebase or a sync that replaces no more than these costs no new build
 
 
@@ -34,7 +37,8 @@ class Tracer:
         self._is_passing = cache(lambda path: store.policy.tier(path) in ("log", "state"))
 
     def follow(self) -> None:
-        progress = self._store.progress
+        progress, deadline = self._store.progress, time.monotonic() + _TURN
+        unfinished = not self._db.get("traced")
         self._db.set("traced", "")
         first, last = self._rewind() + 1, self._history.last
         self._last_step = int(self._db.get("last step") or 0)
@@ -44,8 +48,11 @@ class Tracer:
                 for part, episode in enumerate(episodes(self._store, self._history, seq)):
                     self._add((seq, part), episode, rewindable=seq > last - _REWIND)
             self._save(last - _REWIND)
-            if progress and last - first > _BATCH:
-                progress("Tracing entries", stop - first + 1, last - first + 1)
+            if progress and (stop < last or start > first or unfinished):
+                progress("Tracing entries", stop, last)
+            if stop < last and time.monotonic() > deadline:
+                self._history.db.commit()
+                raise Unfinished
 
     def _rewind(self) -> int:
         """Forget the commits that have left the branch, and return the number of the last that stays."""

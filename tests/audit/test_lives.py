@@ -1,6 +1,6 @@
 import pytest
 
-from gitmem import BadInput, NotFound, Write
+from gitmem import BadInput, NotFound, Workspace, Write
 
 REFUNDS = "refunds.md"
 
@@ -83,3 +83,14 @@ def test_the_index_forgets_commits_that_left_the_branch(space):
     for cache in (space.root / ".git/gitmem").glob("*.sqlite*"):
         cache.unlink()
     assert (space.ws.why("refund"), space.ws.blame(REFUNDS)) == warm
+
+
+def test_a_long_first_build_goes_in_turns(space, monkeypatch):
+    monkeypatch.setattr("gitmem.audit.tracing._BATCH", 1)
+    monkeypatch.setattr("gitmem.audit.tracing._TURN", 0)
+    for days in ("45", "60"):
+        space.commit({"a.md": f"- Flour keeps for {days} days.\n"})
+    told = []
+    with Workspace(space.root, progress=lambda *report: told.append(report)) as opened:
+        assert [step.action for step in opened.why("flour")[0].history] == ["added", "changed"]
+    assert told == [("Tracing entries", done, 3) for done in (1, 2, 3)]

@@ -202,6 +202,14 @@ def test_secrets_and_controls_in_history_are_not_printed(space):
         assert TOKEN not in output and "\x1b" not in output
 
 
+def test_bytes_that_are_not_utf8_break_nothing(space):
+    space.commit({"s.json": b'{"price": "\xa35"}'}, "Add", "--no-verify")
+    space.commit({"s.json": b'{"price": "\xa37"}', "a.md": b"- Caf\xe9 prices went up.\n"}, "Raise", "--no-verify")
+    for words in (["log", "-p"], ["log", "--csv"], ["why", "price"], ["blame", "s.json"], ["revert", "HEAD"]):
+        assert "s.json" in space.cli(*words).output or words[0] == "blame"
+    assert (space.root / "s.json").read_bytes() == b'{"price": "\xa35"}'
+
+
 def test_bad_input_is_explained(space):
     with pytest.raises(BadInput, match="not a memory file"):
         space.ws.log("app.py")

@@ -8,10 +8,11 @@ from gitmem import Workspace
 from gitmem.audit.records import COMMIT_KINDS, RECORD_KINDS, LogEntry
 from gitmem.cli.history import entry_lines, when
 from gitmem.cli.options import TEXT, in_workspace, json_option, workspace
-from gitmem.cli.output import print_json, safe, show
+from gitmem.cli.output import hint, print_json, safe, show
 
 # A spreadsheet runs a cell that starts with one of these.
 _FORMULA = tuple("=+-@＝＋－＠")
+_SHOWN = 100
 
 
 @click.command("log")
@@ -23,11 +24,17 @@ _FORMULA = tuple("=+-@＝＋－＠")
 @click.option("--until", type=TEXT, metavar="DATE", help="Up to this time; a day counts whole.")
 @click.option("--text", type=TEXT, help="Only where a changed entry, the message, source or reason has these words.")
 @click.option("--kind", "kinds", multiple=True, type=click.Choice([*COMMIT_KINDS, *RECORD_KINDS]), help="Repeatable.")
-@click.option("-n", "--limit", type=click.IntRange(0), metavar="N", help="Only the newest N.")
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(0),
+    metavar="N",
+    help=f"Only the newest N; by default {_SHOWN}, or all as JSON or CSV.",
+)
 @click.option("-p", "--diff", "with_diff", is_flag=True, help="Show each change, entry by entry.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
 @json_option
-def command(path: str | None, with_diff: bool, as_csv: bool, as_json: bool, **filters: Any) -> None:
+def command(path: str | None, limit: int | None, with_diff: bool, as_csv: bool, as_json: bool, **filters: Any) -> None:
     """Show who changed memory, and who approved or rejected it.
 
     Newest first. The summary is worked out from the change; the message is the writer's own. A commit that no
@@ -42,13 +49,16 @@ def command(path: str | None, with_diff: bool, as_csv: bool, as_json: bool, **fi
     if as_csv and (as_json or with_diff):
         raise click.UsageError("--csv goes with neither --json nor --diff.")
     opened = workspace()
-    entries = opened.log(path and in_workspace(opened, path), **filters)
+    cut = limit is None and not (as_csv or as_json)
+    entries = opened.log(path and in_workspace(opened, path), limit=_SHOWN if cut else limit, **filters)
     if as_csv:
         _print_csv(entries)
     elif as_json:
         print_json(changes=[_with_edits(opened, entry) for entry in entries] if with_diff else entries)
     else:
-        show([line for entry in entries for line in _lines(opened, entry, with_diff)][:-1] or ["No changes match."])
+        lines = [line for entry in entries for line in _lines(opened, entry, with_diff)]
+        more = [hint(f"these are the newest {_SHOWN}; -n shows more")] if cut and len(entries) == _SHOWN else []
+        show((lines + more if more else lines[:-1]) or ["No changes match."])
 
 
 def _lines(opened: Workspace, entry: LogEntry, with_diff: bool) -> Iterator[str]:
