@@ -31,7 +31,8 @@ _OWN_WORDS = """refs/heads/proposals/ refs/remotes/ refs/tags/ refs/stash refs/g
     Proposal: Agent: Approved-by: Decided-by: Edited-by: Decision: Session: Source: Waived: Reverts: Base: Tip: Merge:
     Change: Refuses: Lifts: Restates: Synced: Clash: Accepts: Vouches: Carried: Replaced:
     Old-tip: New-tip: Old-reviews:
-    started adopted approved merged rejected closed reopened commented edited reverted restored accepted purged joined"""
+    started adopted approved merged rejected closed reopened commented edited reverted restored accepted
+    purged joined"""
 
 
 def purge(store: Store, texts: Sequence[str], paths: Sequence[str], reason: str, *, dry_run: bool) -> Purge:
@@ -154,6 +155,8 @@ def _check(store: Store, files: Eraser, texts: Sequence[str]) -> None:
     if not all(SHORTEST_TEXT <= len(text) <= LONGEST_TEXT for text in texts):
         hint = "give more of what stands around a short one; take a whole file out with --path"
         raise BadInput(f"a text to purge has from {SHORTEST_TEXT} to {LONGEST_TEXT:,} characters", hint)
+    if any("\0" in text or text != encode(text).decode(errors="replace") for text in texts):
+        raise BadInput("the text to purge is not UTF-8", "save it as UTF-8, or type it at the prompt")
     for path in files.paths:
         if fault := path_fault(path):
             raise BadInput(f"the path {path} {fault}", "name a file or folder inside the workspace")

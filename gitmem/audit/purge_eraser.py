@@ -9,7 +9,7 @@ from gitmem.text.entries import decode, encode
 
 SHORTEST_TEXT = 4
 _GAP = r"(?:\s|(?<=\n)>)++"  # a wrapped line may go on in a quotation
-_SLUG_WIDTH = 32
+_SLUG_WIDTH, _SUBJECT_WIDTH = 32, 100
 _ID = re.compile(r"\b[0-9a-f]{32,40}\b")
 _TIME = re.compile(r"(> \d{1,12} [-+]\d{4})")
 _CHANCE_MATCH = 20  # characters; a shorter match within an id is chance
@@ -60,7 +60,9 @@ class Eraser:
                 inside = any(start <= found.start() and found.end() <= end for start, end in spans)
                 return found[0] if inside and len(found[0]) < _CHANCE_MATCH else self.marker
 
-            message = self._without_cut_text(self._pattern.sub(erase, message))
+            message = self._pattern.sub(erase, message)
+        if "…" in message:
+            message = re.sub("(?m)^.*…$", self._without_cut_text, message)
         return _ID.sub(lambda found: ids.get(found[0], found[0]), message)
 
     def logged(self, text: str, ids: Mapping[str, str]) -> str:
@@ -69,14 +71,14 @@ class Eraser:
         parts[::2] = [self.message(part, ids) for part in parts[::2]]
         return "".join(parts)
 
-    def _without_cut_text(self, message: str) -> str:
+    def _without_cut_text(self, line: re.Match[str]) -> str:
         """A long subject is cut short, perhaps in the middle of the text."""
-        subject, newline, rest = message.partition("\n")
-        for text in self.texts if subject.endswith("…") else ():
-            starts = (text[:size] for size in range(min(len(text), len(subject)), SHORTEST_TEXT - 1, -1))
-            if start := next((one for one in starts if subject[-len(one) - 1 : -1].lower() == one.lower()), None):
-                return f"{subject[: -len(start) - 1]}{self.marker}…{newline}{rest}"
-        return message
+        kept = line[0][:-1]
+        for text in self.texts:
+            for size in range(min(len(text), len(kept), _SUBJECT_WIDTH), SHORTEST_TEXT - 1, -1):
+                if kept[-size:].lower() == text[:size].lower():
+                    return f"{kept[:-size]}{self.marker}…"
+        return line[0]
 
 
 def named_ids(message: str) -> list[str]:

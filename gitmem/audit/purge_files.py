@@ -106,11 +106,19 @@ def clean_git_dir(repo: Repo, eraser: Eraser, ids: Mapping[str, str]) -> None:
             write_whole(target, data, mode=os.stat(file).st_mode & 0o777)
         if new_name != name:
             remove(file)
-    for key, value in list(repo.config.items()):
-        if key.startswith("branch.") and eraser.finds(f"{key} {value}"):
-            repo.git.run("config", "--local", eraser.text(key), eraser.text(value))
-            if eraser.finds(key):
-                repo.configure(key, None)
+    _rename_branch_settings(repo, eraser)
+
+
+def _rename_branch_settings(repo: Repo, eraser: Eraser) -> None:
+    def config(*words: str) -> list[str]:
+        return repo.git.fields("config", "--local", *words, ok=(0, 1))
+
+    settings = dict(row.partition("\n")[::2] for row in config("-z", "--get-regexp", r"^branch\..*\."))
+    for key, value in settings.items():
+        if eraser.finds(value):
+            config(key, eraser.text(value))
+    for branch in filter(eraser.finds, {key.removeprefix("branch.").rpartition(".")[0] for key in settings}):
+        config("--rename-section", f"branch.{branch}", f"branch.{eraser.text(branch)}")
 
 
 def _clean_file(disk: Disk, worktree: Worktree, path: str, found: OnDisk, eraser: Eraser) -> None:

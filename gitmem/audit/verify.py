@@ -20,10 +20,9 @@ def verify(store: Store, since: str | None = None, *, cold: bool = False) -> Ver
     old = store.repo.resolve(since) if since else None
     if old and not store.repo.is_ancestor(old, store.approved):
         raise Refused(f"{store.branch} does not reach {since}", "if it once did, its history was rewritten")
-    audit = Audit(store, old, store.approved, store.reviews, "none" if cold else "verdicts")
-    changes = list(audit.changes())
-    whole = Audit(store, None, store.approved, store.reviews, "none") if old else audit
-    lost = [*lost_merges(store, whole), *lost_records(store, whole)]
+    audit = Audit(store, None, store.approved, store.reviews, "none" if cold else "verdicts")
+    changes = list(audit.changes(skip=set(store.repo.commits_between([], [old])) if old else ()))
+    lost = [*lost_merges(store, audit), *lost_records(store, audit)]
     breaches = [breach for change in changes for breach in (*change.breaches, *change.settled)]
     breaches += [one._replace(accepted=audit.trust.acceptance(one.commit, keys)) for one in lost]
     findings = [one for one in breaches if one.accepted is None]

@@ -1,11 +1,11 @@
 """Judging commits of the approved branch: who let each in, and whether the rules held. Needs no work tree."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import groupby
 from typing import Literal
 
 from gitmem.audit import verify_rules
-from gitmem.audit.verify_past import Past, Policies
+from gitmem.audit.verify_past import Past, Policies, with_commits_read
 from gitmem.audit.verify_records import Breach, Verified
 from gitmem.audit.verify_steps import JOINED, Step, Steps
 from gitmem.audit.verify_trust import Trust
@@ -33,23 +33,24 @@ def judge_commits(store: Store, old: str | None, new: str, reviews: str) -> Iter
 class Audit:
     def __init__(self, store: Store, old: str | None, new: str, reviews: str, caches: Caches = "all") -> None:
         self._store = store
-        policies = Policies(store.repo)
+        repo = store.repo if caches == "all" else with_commits_read(store.repo, new, reviews)
+        policies = Policies(repo)
         policy = policies.at(old) or policies.at(new) or policies.at(store.approved)
         if policy is None:
             raise NotFound(f"commit {new[:8]} has no {POLICY_FILE} that can be read", "restore that file")
         kept = caches == "all"
-        past = Past(store, (policies.at(new) or policy)._replace(reviewers={}), "verify" if kept else None)
+        past = Past(store, (policies.at(new) or policy)._replace(reviewers={}), "verify" if kept else None, repo)
         past.approved, past.reviews = new, reviews
         self.records = past.catalog.decisions.where("1")
         self.steps = list(Steps(past, policies, old, new))
-        self.trust = Trust(store.repo, self.records, policy.reviewers)
+        self.trust = Trust(repo, self.records, policy.reviewers)
         # Whoever can write to a cache must still be unable to stand in for a key.
         remember = kept or (caches == "verdicts" and not any(step.keys for step in self.steps))
         verdicts = store.cache("verdicts", verify_rules.SCHEMA, verify_rules.REVISION) if remember else None
-        self._rules = verify_rules.Rules(Past(store, policy, "rules" if kept else None), self.records, verdicts)
+        self._rules = verify_rules.Rules(Past(store, policy, "rules" if kept else None, repo), self.records, verdicts)
 
-    def changes(self) -> Iterator[Verified]:
-        steps = list(filter(_concerns_memory, self.steps))
+    def changes(self, skip: Container[str] = ()) -> Iterator[Verified]:
+        steps = [step for step in self.steps if step.commit.oid not in skip and _concerns_memory(step)]
         for keys, era in groupby(steps, lambda step: step.keys):
             self.trust.check_together(map(_signed_part, era if keys else ()), keys)
         for done, step in enumerate(steps, 1):

@@ -25,11 +25,13 @@ def lost_merges(store: Store, audit: Audit) -> Iterator[Breach]:
     # Two machines may make one change, of which a rebase keeps one.
     made = {step.by.record.change for step in audit.steps if step.by.replayed and step.by.record}
     made |= {one.change for one in audit.records if one.merge in here}
-    fetched = set(repo.commits_between([store.approved], _remote_tips(store, store.branch).values()))
-    once_here = set(repo.commits_between([store.approved], earlier_tips(repo, HEADS + store.branch)))
+    to_pull = _yet_to_pull(store)
     for one in missing:
-        not_pulled_yet = one.merge in fetched and one.merge not in once_here
-        if one.merge and not not_pulled_yet and not (one.change in made and _made_apart(store, audit, one.commit)):
+        if (
+            one.merge
+            and one.merge not in to_pull
+            and not (one.change in made and _made_apart(store, audit, one.commit))
+        ):
             what = one.proposal or f"“{repo.commit(one.commit).subject}”"
             message = f"{what} was {one.decision} on record, but {store.branch} no longer has it"
             yield Breach(one.merge, "rewritten", message, f"pull {store.branch}, or find the commit in `git reflog`")
@@ -47,6 +49,14 @@ def lost_records(store: Store, audit: Audit) -> Iterator[Breach]:
         if records and not replaced.intersection(lost):
             message = f"{ref.split('/', 2)[2]} was rewritten, and lost {len(records)} of its records"
             yield Breach(records[0], "rewritten", message, f"read them with `git log {records[0][:12]}`")
+
+
+def _yet_to_pull(store: Store) -> set[str | None]:
+    """The recorded merges that a remote's branch has, and that this one never had."""
+    once_here = set(store.repo.commits_between([store.approved], earlier_tips(store.repo, HEADS + store.branch)))
+    tips = _remote_tips(store, store.branch).values()
+    steps = (step for tip in tips for step in Audit(store, store.approved, tip, store.reviews, "none").steps)
+    return {step.by.record.merge for step in steps if step.by.record and step.commit.oid not in once_here}
 
 
 def _made_apart(store: Store, audit: Audit, record: str) -> bool:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from gitmem.audit.attribution import LANDINGS, Attribution, Attributions
 from gitmem.audit.verify_past import Past, Policies
 from gitmem.git.commits import Commit
+from gitmem.git.history import Link, changes_of
 from gitmem.git.trees import Change
-from gitmem.policy.model import Policy
+from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.review.approve import settler
 from gitmem.review.commits import change_id
 from gitmem.review.treemerge import merge_changes, tree_target
@@ -50,7 +51,12 @@ class Steps:
 
     def __iter__(self) -> Iterator[Step]:
         policy = self._policies.at(self._old)
-        for _, group in groupby(self._places, lambda one: one.by.record if one.by.replayed else one.commit):
+        links = [Link(one.commit, 0, "".join(self._parents[one.commit][:1])) for one in self._places]
+        own_changes = changes_of(self._repo, links)
+        for link in links:
+            if all(change.path != POLICY_FILE for change in own_changes[link.oid]):
+                self._policies.unchanged(link.parent, link.oid)
+        for _, group in groupby(self._places, lambda one: one.by.record or one.commit):
             *earlier, last = run = list(group)
             commit, stricter = self._repo.commit(last.commit), self._stricter.get(last.commit)
             before = next(iter(self._parents[run[0].commit]), "")
@@ -58,7 +64,9 @@ class Steps:
             policy = self._policies.at(before) or stricter or policy
             if policy is None:
                 continue
-            changes = self._repo.trees.diff(self._repo.tree_of(before), commit.tree)
+            changes = sorted(own_changes[commit.oid], key=lambda change: change.path)
+            if earlier:
+                changes = self._repo.trees.diff(self._repo.tree_of(before), commit.tree)
             due: Sequence[Change] = ()
             if last.by.kind == JOINED:
                 changes, due = self._beyond_both_sides(commit, changes, policy)
@@ -89,11 +97,17 @@ class Steps:
         self._past.approved = line[0]
         attributions = Attributions(self._past)
         found = [(oid, attributions.of(oid)) for oid in line]
-        # An approval whose own commit is here vouches for no second one.
-        return [
-            (oid, Attribution("direct") if not by.record or (by.replayed and by.record.merge in self._parents) else by)
-            for oid, by in found
-        ]
+        place = {oid: number for number, oid in enumerate(line)}
+        return [(oid, by if self._stands(oid, by, place) else Attribution("direct")) for oid, by in found]
+
+    def _stands(self, commit: str, by: Attribution, place: Mapping[str, int]) -> bool:
+        """An approval whose own commit is here vouches for no other, but those that lead up to it."""
+        merge = by.record and by.record.merge
+        if not by.replayed or not merge:
+            return by.record is not None
+        if merge in self._parents:
+            return place.get(merge, len(place)) < place[commit]
+        return not (self._old and self._repo.objects.info(merge) and self._repo.is_ancestor(merge, self._old))
 
     def _take(self, tips: Sequence[str], unvisited: set[str]) -> list[str]:
         taken, stack = [], list(tips)

@@ -6,7 +6,7 @@ import click
 
 from gitmem.audit.purge_records import Purge
 from gitmem.cli.options import TEXT, in_workspace, json_option, workspace
-from gitmem.cli.output import count, print_json, safe, style
+from gitmem.cli.output import count, hint, print_json, safe, style
 from gitmem.errors import Refused
 from gitmem.text.entries import decode
 
@@ -48,6 +48,8 @@ def command(
     result = opened.purge(*given, paths=names, reason=reason, dry_run=True)
     if not as_json or (result.found and not dry_run and not yes):
         click.echo("\n".join(_preview(result)), err=as_json)
+    if not result.found and any("\n" in text.strip() for text in given):
+        click.echo(hint("those lines were looked for as one text; give each text a --from-file of its own"), err=True)
     if result.found and not dry_run:
         if not yes:
             _confirm()
