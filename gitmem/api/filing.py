@@ -74,10 +74,11 @@ class Filing(Base):
         """What `learn` would send to the model."""
         return [lesson.prompt for lesson in self._lessons(transcript, origin_of(agent), recent)]
 
-    def semantic_status(self) -> "Semantic":
+    def semantic_status(self, *, coverage: bool = True) -> "Semantic":
+        """Whether the embedding model is on and working, and with `coverage` how much it has read."""
         from gitmem.recall.semantic import status
 
-        return status(self._store)
+        return status(self._store, coverage=coverage)
 
     def semantic_on(self, model: str | None = None) -> "Semantic":
         """Download an embedding model, or take one from a folder, embed the facts, and use it from now on."""

@@ -1,7 +1,7 @@
 """A model's edit, made to the text that it was shown. Every other byte stays as it is."""
 
 from gitmem.policy.model import Policy
-from gitmem.recall.placement import under as under
+from gitmem.recall.placement import under
 from gitmem.recall.reply import Edit, bad_reply
 from gitmem.text.entries import BOM, Entry, canonical, format_of, parse
 from gitmem.text.layout import gap_after, line_end, with_line_end

@@ -58,7 +58,9 @@ def _wait(process: "subprocess.Popen[bytes]", timeout: float, *outputs: IO[bytes
     deadline = time.monotonic() + timeout
     while process.returncode is None:
         if time.monotonic() > deadline:
-            raise _failure(f"did not answer within {timeout:g} seconds", "allow it longer with --timeout")
+            raise _failure(
+                f"did not answer within {timeout:g} second{'s' * (timeout != 1)}", "allow it longer with --timeout"
+            )
         with suppress(subprocess.TimeoutExpired):
             process.wait(_POLL_SECONDS)
         if any(os.fstat(output.fileno()).st_size > MAX_REPLY_BYTES for output in outputs):

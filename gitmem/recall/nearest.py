@@ -86,7 +86,7 @@ def near_facts(store: Store, text: str) -> list[Hit]:
 
 def likely_duplicates(store: Store) -> list[Pair]:
     """Likeliest first. Each entry is compared only with the few that share its sampled pairs of words."""
-    rows = [row for row in current_index(store).all_rows(FACTS) if is_fact(row)]
+    rows = sorted(filter(is_fact, current_index(store).all_rows(FACTS)), key=_place)
     stems = [stems_of(row.text) for row in rows]
     neighbours = Neighbours({number: _samples(some) for number, some in enumerate(stems)})
     first_with: dict[frozenset[str], int] = {}

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from gitmem.catalog import fulltext
 from gitmem.catalog.fulltext import ARCHIVES, FACTS, LOGS, WORKING, FullText, Row
 from gitmem.recall.found import Hit
 from gitmem.review.store import Store
-from gitmem.text.query import phrase, spaced, terms
+from gitmem.text.query import STOP_WORDS, phrase, spaced, terms
 from gitmem.text.secrets import mask
 
 _QUERY_CHARACTERS, _TERMS_COUNTED, _TERMS_USED = 2000, 96, 16
@@ -36,19 +37,17 @@ def relevant(store: Store, query: str, limit: int, *, archives: bool = False) ->
 
 
 def by_words(index: FullText, query: str, limit: int, shelf: int) -> dict[Row, float]:
-    query = query[:_QUERY_CHARACTERS]
-    wanted = terms(query)
-    counts = _counts(index, wanted, shelf, _RANKED, prefixes=True)
-    if not counts or limit < 1:
+    """Entries with all the words, and if those are few, entries with some."""
+    if limit < 1:
         return {}
-    fetched = min(limit, _RANKED) + _SPARE
-    complete = index.best(" AND ".join(counts), shelf, fetched, _RANKED) if len(counts) == len(wanted) else {}
-    scores = {}
-    if len(complete) < fetched and len(wanted) > 1:
-        scores = index.best(" OR ".join(_rarest(counts, _RANKED)), shelf, fetched, _RANKED)
-    scores |= {entry: score * _ALL_WORDS for entry, score in complete.items()}
-    typed = spaced(query)
-    return {row: scores[row.id] * weight(row) * _fit(row, typed, wanted) for row in index.rows(scores)}
+    query, fetched = query[:_QUERY_CHARACTERS], min(limit, _RANKED) + _SPARE
+    scores: dict[Row, float] = {}
+    for typed in (query, *_compounded(index, query, shelf)):
+        wanted, in_order = terms(typed), spaced(typed)
+        found = _matches(index, wanted, fetched, shelf)
+        for row in index.rows(found):
+            scores[row] = max(scores.get(row, 0), found[row.id] * weight(row) * _fit(row, in_order, wanted))
+    return scores
 
 
 def facts_like(index: FullText, text: str, limit: int, among: int) -> list[Row]:
@@ -87,6 +86,23 @@ def _counts(index: FullText, wanted: Sequence[str], shelf: int, most: int, *, pr
                 counts[match] = count
                 break
     return dict(sorted(counts.items(), key=lambda counted: counted[1])[:_TERMS_USED])
+
+
+def _matches(index: FullText, wanted: Sequence[str], limit: int, shelf: int) -> dict[int, float]:
+    counts = _counts(index, wanted, shelf, _RANKED, prefixes=True)
+    complete = index.best(" AND ".join(counts), shelf, limit, _RANKED) if 0 < len(counts) == len(wanted) else {}
+    needs_more = counts and len(complete) < limit and len(wanted) > 1
+    partial = index.best(" OR ".join(_rarest(counts, _RANKED)), shelf, limit, _RANKED) if needs_more else {}
+    return partial | {entry: score * _ALL_WORDS for entry, score in complete.items()}
+
+
+def _compounded(index: FullText, query: str, shelf: int) -> list[str]:
+    """The query with two of its words joined, if memory writes them as one: "time zone" and "timezone"."""
+    typed = query.split()
+    for at, pair in enumerate(pairwise(map(spaced, typed[:_TERMS_USED]))):
+        if all(map(str.isalpha, pair)) and STOP_WORDS.isdisjoint(pair) and index.count(phrase("".join(pair)), shelf, 1):
+            return [" ".join([*typed[:at], "".join(pair), *typed[at + 2 :]])]
+    return []
 
 
 def _rarest(counts: Mapping[str, int], most: int) -> Iterable[str]:

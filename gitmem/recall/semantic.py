@@ -29,10 +29,11 @@ def vectors(store: Store) -> "Vectors | None":
     return None
 
 
-def status(store: Store) -> Semantic:
-    folder = store.repo.config.get(KEY)
+def status(store: Store, *, coverage: bool = True) -> Semantic:
+    folder = store.repo.config.get(KEY) or None
     try:
-        return Semantic(folder, *_vectors(store, folder).coverage()) if folder else Semantic(None)
+        model = _vectors(store, folder) if folder else None
+        return Semantic(folder, *model.coverage()) if model and coverage else Semantic(folder)
     except GitmemError as error:
         return Semantic(folder, problem=error.message, hint=error.hint)
 

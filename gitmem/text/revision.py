@@ -28,7 +28,10 @@ _ATTRIBUTE = (
 )
 _LINK = r":|=|\b(?:is|are|costs?|lasts?|beträgt|ist|es|est)\b|[是为は]"
 _BOUND = r"\b(?:within|under|over|above|below|than|at most|at least|up to|every)\W*\Z|(?:超过|不超过|最多|至少|每)\W*\Z"
-_CLOSING_LEAD = r"\b(?:at|after|to|on port|needs?|requires?|gets?|takes?|allows?)\W*\Z"
+_LASTING = r"\b(?:kept|retained|stored|cached|valid|lasts?|runs?) for\W*\Z"
+_COUNTED = r"\b(?:on port|needs?|requires?)\W*\Z"
+_MEASURED = r"\b(?:at|after|to|takes?)\W*\Z"
+_SETTING = r"\W*(?:(?:utc|gmt|[a-z]{1,2}[sde]t|local time|daily|nightly|every|each|per|on|in|of)\b|\Z)"
 _NAMING = (
     r"(?:\b(?:in|for|of|on|from|since|the|an?|room|floor|order|ticket|issue|step|phase|no|number|table|invoice|pr|"
     r"chapter|item|task|level|tier|plan|route|bus|gate|id|option|build|release)|[#第])\W*\Z"
@@ -40,7 +43,7 @@ _PAST = (
 _PARTICIPLE = r"(?:(\w+)\s+)?\b\w{2,}[^\We]ed\b"
 _BEFORE_PARTICIPLE = frozenset({"is", "are", "be", "not", "never", "the", "a", "an"})
 _PRONOUN = r"\W*(?:it|its|he|his|she|her|they|their|this|that|these|those|there)\b"
-_DENIAL = r"[❌✗✘🚫⛔?？]|~~"
+_DENIAL = r"[❌✗✘🚫⛔?？←]|~~"
 _SUBJECT_WORDS = 2
 _SENTENCE = r"(?s)\S.*?(?:(?<=\w\w[.!?])(?=\s)|(?<=[\d%)`*][.!?])(?=\s+[A-Z])|(?<=[。！？])|\Z)"
 _LEAD = r"\ufeff?[\s>]*+(?:(?:[-*+•]|\d{1,3}[.)])\s++)?"
@@ -81,7 +84,7 @@ def compare_fact(older: str, newer: str) -> Revision | None:
         return None
     if _gist(older) == _gist(newer):
         return Revision()
-    if _is_event(older) or _is_event(newer) or re.match(_PRONOUN, older, re.IGNORECASE):
+    if re.match(_PRONOUN, older, re.IGNORECASE) or _is_event(older) or _is_event(newer):
         return None
     for was, now, named in _counterparts(older, newer):
         before, after = older[: was.start], older[was.start + len(was.old) :]
@@ -157,11 +160,11 @@ def _is_predicate(before: str, value: str, after: str) -> bool:
     dimension, near = _dimension(value), before[-40:]
     if dimension in ("day", "date"):
         return not spaced(after) and bool(re.search(r"(?:\bis(?: now)?(?: on| due)?|[:是为は])\W*\Z", near))
-    if re.search(_BOUND, near):
+    if re.search(_BOUND, near) or re.search(_LASTING, near):
         return True
     if re.search(_NAMING, near) or re.search(_LINK, after) or re.match(r"\W*(?:st|nd|rd|th)\b|\W*[号年月楼階]", after):
         return False
     if re.search(rf"(?:{_LINK})(?: now| currently| about| de)?\W*\Z", near):
-        return True
-    measured = bool(dimension) or bool(re.search(r"\b(?:port|needs?|requires?|allows?)\W*\Z", near))
-    return measured and bool(re.search(_CLOSING_LEAD, near))
+        return bool(dimension) or not re.match(r"\W*an? ", before)
+    # In "the train at 9:15 stops here" the sentence goes on, so the time only said which train.
+    return bool(re.search(_COUNTED, near) or (dimension and re.search(_MEASURED, near) and re.match(_SETTING, after)))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmem.cli.options import TEXT, json_option, workspace
-from gitmem.cli.output import indented, print_json, safe, show, style
+from gitmem.cli.output import hint, indented, print_json, safe, show, style
 
 if TYPE_CHECKING:
     from gitmem.recall.found import Hit
@@ -27,7 +27,10 @@ def command(query: tuple[str, ...], limit: int, archives: bool, words: bool, as_
       gitmem search --archives "which host ran the old shop?"
       gitmem search 退款 --json
     """
-    hits = workspace().search(" ".join(query), limit=limit, archives=archives, semantic=not words)
+    opened = workspace()
+    hits = opened.search(" ".join(query), limit=limit, archives=archives, semantic=not words)
+    if not words and opened.semantic_status(coverage=False).problem:
+        click.echo(hint("the embedding model is not working, so this goes by words; see `gitmem semantic`"), err=True)
     if as_json:
         print_json(results=hits)
     else:
