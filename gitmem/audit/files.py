@@ -36,9 +36,11 @@ def revised(repo: Repo, changes: Sequence[Change]) -> list[Revised]:
     ]
 
 
-def known_path(store: Store, history: History, path: str) -> str:
+def known_path(store: Store, history: History, path: str | None) -> str:
     """A memory file or folder, past or present, as Git spells it; "" for the whole workspace."""
-    if path.strip("/") in ("", "."):
+    if path == "":  # as from an unset variable, which must not come to mean everything
+        raise BadInput("the path is empty", "name a file or folder, or leave it out")
+    if path is None or path.rstrip("/") == ".":
         return ""
     path = clean_path(path)
     for spelling in (path, normalize("NFC", path), normalize("NFD", path)):

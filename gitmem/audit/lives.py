@@ -42,7 +42,7 @@ def blame(store: Store, path: str) -> list[Blamed]:
 
 def why(store: Store, text: str, path: str | None, limit: int | None) -> list[Life]:
     words, teller = query_words(text), _Teller(store)
-    lineage, place = teller.lineage, known_path(store, teller.attributions.history, path or "")
+    lineage, place = teller.lineage, known_path(store, teller.attributions.history, path)
     matches = lineage.matching(as_query(words)) or lineage.matching(" ".join(as_query([word]) for word in words))
     lives = [lineage.life(fact) for fact in dict.fromkeys(step.fact for step in matches)]
     lives = [life for life in lives if any(is_under(step.path, place) for step in life)]

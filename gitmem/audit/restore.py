@@ -21,7 +21,7 @@ def restore(store: Store, path: str | None, to: str | int, terms: Terms) -> Undo
     check_terms(store, "restore", terms)
     attributions = Attributions(store)
     history, repo = attributions.history, store.repo
-    place, commit = known_path(store, history, path or ""), _commit_at(store, history, to)
+    place, commit = known_path(store, history, path), _commit_at(store, history, to)
     if history.versions(place):
         changes = _one_file(store, history, place, commit)
     else:

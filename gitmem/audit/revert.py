@@ -108,7 +108,7 @@ class _Selection:
 
     def __init__(self, store: Store, log: Log, event: Event, episode: Episode, request: Request) -> None:
         self._text = request.text
-        self._place = known_path(store, log.history, request.path or "")
+        self._place = known_path(store, log.history, request.path)
         self._path_then = _earlier_names(store, log, self._place)
         self._keys = _own_keys(store, log, event, episode, request.session)
         self._numbered = _numbered(store, log, event, request.entries) if request.entries else None

@@ -53,6 +53,7 @@ def test_a_renamed_file_gets_its_earlier_text_under_its_present_name(dated):
         ("a.md", "2020-01-01", NotFound, "history begins"),
         ("a.md", "2999-01-01", BadInput, "future"),
         ("a.md", "whenever", NotFound, "neither a revision nor a date"),
+        ("", "HEAD~3", BadInput, "path is empty"),
         ("app.py", "HEAD~3", BadInput, "not a memory file"),
     ],
 )

@@ -60,6 +60,11 @@ def test_a_choice_by_flag_for_one_entry(spread, side, kept):
     assert kept in spread.read("policy.md") and GOOD not in spread.read(REFUNDS)
 
 
+def test_a_mistyped_id_is_not_left_to_the_choice_for_all(spread):
+    assert "abcdef" in spread.cli("revert", spread.bad.id, "--take", "before", "--take", "abcdef=now", status=1).output
+    assert REWORDED in spread.read("policy.md")
+
+
 def test_a_choice_on_a_terminal(spread):
     with pexpect.spawn(GITMEM[0], [*GITMEM[1:], "revert", spread.bad.id], cwd=spread.root, dimensions=(99, 200)) as tty:
         tty.expect_exact("[b]efore, [n]ow, [p]atched")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from gitmem import Workspace
+from gitmem import BadInput, Workspace
 from gitmem.audit.records import SIDES, Clash
 from gitmem.cli.options import TEXT, in_workspace, workspace
 from gitmem.cli.undoing import clash_lines, report, undo_options
@@ -53,12 +53,20 @@ def command(names: tuple[str, ...], path: str | None, take: dict[str, str], as_j
         raise click.UsageError("Name a proposal or a commit, or give --agent or --session.")
     opened = workspace()
     answers: dict[str, str] = {}
+    unused = take.keys() - {""}
 
     def choose(clash: Clash) -> str | None:
+        unused.discard(clash.id)
         side = take.get(clash.id) or take.get("")
         return answers.get(clash.id, clash.side(side) if side else None)
 
     attempt = partial(opened.revert, *names, path=path and in_workspace(opened, path), take=choose, **details)
+    if unused:  # a mistyped id would leave its entry to the choice for all
+        attempt(dry_run=True)
+    if unused:
+        raise BadInput(
+            f"no entry that has changed since has the id {min(unused)}", "run it without --take to list them"
+        )
     undo = attempt()
     # The workspace is not held while the owner thinks: the undo is worked out again with the answers.
     while undo.clashes and sys.stdin.isatty() and sys.stdout.isatty() and not as_json and not details["dry_run"]:
