@@ -6,13 +6,14 @@ from functools import cached_property
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from gitmem.catalog.decisions import BY_POLICY
+from gitmem.catalog.decisions import BY_POLICY, JOIN
 from gitmem.errors import Refused
 from gitmem.git.commits import Person, Trailers, compose
 from gitmem.git.refs import HEADS, RefUpdate
 from gitmem.git.trees import Change
 from gitmem.git.worktree import Worktree, checked_out
 from gitmem.policy.model import POLICY_FILE
+from gitmem.records import Decision
 from gitmem.review import journal
 from gitmem.review.store import REVIEWS_BRANCH, Store
 
@@ -51,7 +52,7 @@ class Transaction:
         self._branches: dict[str, RefUpdate] = {}
         self._folder: Folder | None = None
         self._cleanup = ExitStack()
-        self._policy_changed = False
+        self._policy_changed = self._rehearsal = False
 
     def __enter__(self) -> Self:
         return self
@@ -59,12 +60,12 @@ class Transaction:
     def __exit__(self, kind: type[BaseException] | None, _: object, __: TracebackType | None) -> None:
         with self._cleanup:
             try:
-                if kind is None:
+                if kind is None and not self._rehearsal:
                     self._finish()
             except BaseException:
                 self._abandon()
                 raise
-            if kind is not None:
+            if kind is not None or self._rehearsal:
                 self._abandon()
 
     @cached_property
@@ -83,15 +84,15 @@ class Transaction:
     ) -> str:
         """Add a commit to the approved branch, with `merged` as its second parent. A refusal adds nothing."""
         store = self._store
-        folder = self._open_folder()
         tree = self._repo.trees.apply(store.tree, changes)
         parents = [parent for parent in (store.approved, merged) if parent]
         commit = self._commit(tree, parents, message, author, committer)
-        if folder:
-            folder.plan(changes, strict=strict)
-        self._policy_changed |= any(change.path == POLICY_FILE for change in changes)
-        store.approved, store.uncommitted = commit, True
+        self._move_approved(commit, changes, strict)
         return commit
+
+    def advance(self, commit: str) -> None:
+        """Move the approved branch to a commit that descends from it. A refusal moves nothing."""
+        self._move_approved(commit, self._repo.trees.diff(self._store.tree, self._repo.tree_of(commit)), strict=True)
 
     def record(
         self,
@@ -107,9 +108,28 @@ class Transaction:
         if keep and not store.reviews:  # the first parent of a record is always a record
             self.record("started", "Start the record of reviews", POLICY)
         message = compose(subject, [("Decision", decision), ("Decided-by", credit(by)), *trailers], text)
-        parents = [parent for parent in (store.reviews, keep) if parent]
-        store.reviews = self._commit(self._repo.objects.add("tree", b""), parents, message, by, by)
-        store.uncommitted = True
+        self.advance_reviews(self.write_record([parent for parent in (store.reviews, keep) if parent], message, by, by))
+
+    def write_record(self, parents: Sequence[str], message: str, author: Person, committer: Person) -> str:
+        return self._commit(self._repo.objects.add("tree", b""), list(parents), message, author, committer)
+
+    def advance_reviews(self, record: str) -> None:
+        self._store.reviews, self._store.uncommitted = record, True
+
+    def join_reviews(self, theirs: str) -> None:
+        message = compose("Join two records of reviews", [("Decision", JOIN), ("Decided-by", BY_POLICY)])
+        self.advance_reviews(self.write_record([theirs, self._store.reviews], message, POLICY, POLICY))
+
+    def restate(self, decision: Decision) -> None:
+        """Repeat a record, which makes it the last word on its proposal."""
+        record = self._repo.commit(decision.commit)
+        again = "" if record.trailer("Restates") else f"Restates: {record.oid}\n"
+        committer = POLICY if decision.by == BY_POLICY else self._repo.user
+        self.advance_reviews(self.write_record([self._store.reviews], record.message + again, record.author, committer))
+
+    def rehearse(self) -> None:
+        """End without changing anything."""
+        self._rehearsal = True
 
     def move(self, ref: str, old: str | None, new: str | None) -> None:
         first = self._branches.get(ref)
@@ -126,6 +146,12 @@ class Transaction:
                 f"{branch} is checked out in {self.worktrees[branch]}", "switch that folder to another branch"
             )
         self.move(HEADS + branch, old, new)
+
+    def _move_approved(self, commit: str, changes: Sequence[Change], strict: bool) -> None:
+        if folder := self._open_folder():
+            folder.plan(changes, strict=strict)
+        self._policy_changed |= any(change.path == POLICY_FILE for change in changes)
+        self._store.approved, self._store.uncommitted = commit, True
 
     def _commit(self, tree: str, parents: list[str], message: str, author: Person, committer: Person) -> str:
         wanted = self._keys or self._repo.config.get("gitmem.sign") == "true"

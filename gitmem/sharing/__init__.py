@@ -1,0 +1,1 @@
+"""Remotes, the receiving hook and pull requests."""

@@ -1,0 +1,96 @@
+"""What may cross between two repos: the checks that sync and the receiving hook share."""
+
+from collections.abc import Iterable, Sequence
+
+from gitmem.audit.verify_commits import Audit
+from gitmem.audit.verify_past import Past, Policies
+from gitmem.audit.verify_records import Breach
+from gitmem.audit.verify_trust import ACCEPTED
+from gitmem.git.trees import Change
+from gitmem.records import Finding
+from gitmem.review.assess import blocks, parse_waivers
+from gitmem.review.history import own_changes, secrets_in
+from gitmem.review.store import Store
+from gitmem.rules.engine import judge
+from gitmem.sharing.records import Obstacle
+from gitmem.sharing.tips import between
+
+_LINES = 10
+
+
+class Admission:
+    """The commits that would take an approved branch from `old` to `new`. Unless `cached`, nothing of them is kept."""
+
+    def __init__(self, store: Store, old: str, new: str, *, cached: bool = True) -> None:
+        self._store, self._old, self._new, self._cached = store, old, new, cached
+        self.audit = Audit(store, old or None, new, store.reviews, "all" if cached else "none")
+
+    def breaches(self) -> list[Breach]:
+        """Without reviewers' keys only the rules count, and only where no later commit has mended the fault."""
+        found = [breach for change in self.audit.changes() for breach in change.breaches]
+        signed = {step.commit.oid for step in self.audit.steps if step.keys}
+        broken = {one.finding.rule for one in found if one.finding and one.commit not in signed}
+        standing = {"owner", *(one.rule for one in self._blocks_on_the_whole())} if broken else set()
+        return [one for one in found if one.commit in signed or (one.finding and one.finding.rule in standing)]
+
+    def secrets(self) -> list[Breach]:
+        """Those in any commit, mended or not: history is published whole."""
+        # A rebased approval is known by its content, and its waiver with it.
+        steps = (one for one in self.audit.steps if one.by.replayed and one.by.record and not one.keys)
+        waived = {oid for one in steps if _waives_secret(one.by.waived) for oid in (one.commit.oid, *one.brought)}
+        return unwaived_secrets(self._store, set(between(self._store, self._old, self._new)) - waived)
+
+    def _blocks_on_the_whole(self) -> list[Finding]:
+        store, repo = self._store, self._store.repo
+        start = (repo.merge_base(self._old, self._new) if self._old else None) or self.audit.steps[0].before
+        changes = repo.trees.diff(repo.tree_of(start), repo.tree_of(self._new))
+        return blocks_on(store, start, changes, start, cached=self._cached)
+
+
+def blocks_on(
+    store: Store, commit: str, changes: Sequence[Change], policy_of: str, *, cached: bool = True
+) -> list[Finding]:
+    """What would block these changes to a commit, under the policy in the commit `policy_of`."""
+    past = Past(store, Policies(store.repo).at(policy_of) or store.policy, "rules" if cached else None)
+    past.approved, past.reviews = commit, store.reviews
+    return blocks(judge(store.repo, past.policy, past.indexed(), changes).findings)
+
+
+def unwaived_secrets(store: Store, commits: Iterable[str]) -> list[Breach]:
+    found = {oid: finding for oid in commits for finding in blocks(secrets_in(store, [store.repo.commit(oid)]))}
+    waived = _with_waived_secrets(store) if found else set()
+    return [
+        Breach(oid, "rule", f"{one.path}: secret: {one.message}", one.hint, one)
+        for oid, one in found.items()
+        if oid not in waived
+    ]
+
+
+def code_in(store: Store, commits: Iterable[str]) -> dict[str, str]:
+    """The commits that change anything but memory, each with one such path."""
+    changes = ((oid, change) for oid in commits for change in own_changes(store, store.repo.commit(oid)))
+    return {oid: change.path for oid, change in changes if not store.policy.is_memory(change.path)}
+
+
+def refusal(branch: str, outcome: str, breaches: Sequence[Breach], hint: str) -> Obstacle:
+    kinds = {(one.commit, one.finding.rule if one.finding else one.kind): one for one in reversed(breaches)}
+    lines = [f"{one.commit[:10]} {one.message}" for one in reversed(kinds.values())]
+    lines[_LINES:] = [f"and {len(lines) - _LINES} more"] * (len(lines) > _LINES)
+    return Obstacle(branch, "\n".join([f"{outcome}:", *lines]), hint, [one.finding for one in breaches if one.finding])
+
+
+def _with_waived_secrets(store: Store) -> set[str]:
+    repo, waived = store.repo, set[str]()
+    for one in store.catalog.decisions.where("counts AND (waived <> '' OR decision = ?)", ACCEPTED):
+        landed = repo.commit(one.commit).trailers("Accepts") if one.decision == ACCEPTED else []
+        if _waives_secret(one.waived):
+            landed += filter(None, [one.merge])
+            waived.update(filter(None, [one.tip] * (one.decision in ("waived", "approved"))))
+        for oid in landed:
+            if repo.objects.info(oid + "^{commit}"):
+                waived.update(between(store, next(iter(repo.commit(oid).parents), ""), oid))
+    return waived
+
+
+def _waives_secret(waivers: Iterable[str]) -> bool:
+    return "secret" in parse_waivers(waivers)

@@ -1,0 +1,30 @@
+"""Purged history, which must not come back from any side."""
+
+from collections.abc import Collection, Iterable
+
+from gitmem.git.signing import signers
+from gitmem.review.store import Store
+from gitmem.sharing.tips import between
+
+_PURGED = "purged"
+
+
+def purged_here(store: Store) -> set[str]:
+    """The first commits that this workspace's purges replaced. Any history that reaches one holds the text."""
+    return _replaced(store, (one.commit for one in store.catalog.decisions.where("decision = ? AND counts", _PURGED)))
+
+
+def purged_there(store: Store, reviews: str) -> set[str]:
+    """The same for the purges that only another reviews branch knows of."""
+    repo, keys = store.repo, store.policy.reviewers
+    records = [oid for oid in between(store, store.reviews, reviews) if repo.commit(oid).trailer("Decision") == _PURGED]
+    return _replaced(store, signers(repo, records, keys) if keys else records)
+
+
+def reaches(store: Store, tip: str, purged: Collection[str]) -> bool:
+    present = (oid for oid in purged if store.repo.objects.info(oid + "^{commit}"))
+    return bool(tip) and any(store.repo.is_ancestor(oid, tip) for oid in present)
+
+
+def _replaced(store: Store, records: Iterable[str]) -> set[str]:
+    return {oid for record in records for oid in store.repo.commit(record).trailers("Replaced") if oid.isalnum()}
