@@ -1,12 +1,13 @@
 """The front page and the indexes that it leads to, in one version of memory."""
 
+import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from unicodedata import normalize
 
-from gitmem.catalog.facts import Facts
+from gitmem.catalog.catalog import Catalog
 from gitmem.catalog.marks import declared_mark, name_mark
 from gitmem.policy.model import Policy
 from gitmem.text.entries import Entry, front_matter
@@ -21,10 +22,12 @@ _LEADING_LINK = r"\W{0,8}\[[^\[\]\n]{1,300}+\](?:\(|\])"
 class Pointers:
     """`read` gives a memory file's text, or None if there is no such file."""
 
-    def __init__(self, policy: Policy, facts: Facts, read: Callable[[str], str | None]) -> None:
+    def __init__(self, policy: Policy, catalog: Catalog, read: Callable[[str], str | None]) -> None:
         self._policy = policy
-        self._facts = facts
+        self._catalog = catalog
+        self._facts = catalog.facts
         self._read = lru_cache(maxsize=None)(read)
+        self._listings = lru_cache(maxsize=None)(self._listings_for)
         self._below = lru_cache(maxsize=None)(self._sub_indexes)
 
     def indexes(self, towards: str | None = None) -> Iterator[str]:
@@ -42,13 +45,15 @@ class Pointers:
 
     def lists(self, path: str, text: str, *, among_many: bool = False) -> bool:
         """Whether an index points at a file, by its path, its name or the name in its front matter."""
-        name = posixpath.basename(path)
-        for index in self.indexes(path):
-            listing = self._read(index) or ""
-            if index == path or (not among_many and f"({posixpath.relpath(path, _folder(index))})" in listing):
+        folder, name = posixpath.split(path)
+        listings = self._listings(folder)
+        # Reading every link of a long index is slow, so the usual form is tried first.
+        for index, listing in listings.items():
+            link = f"]({path.removeprefix(_folder(index))})"
+            if index == path or (path in _plain_targets(listing, index) if among_many else link in listing):
                 return True
-            # Reading every link of a long index is slow, and one that lacks a piece of the name cannot match.
-            wanted = {name_key(one) for one in (name, front_matter(text).get("name", name) + ".md")}
+        wanted = {name_key(one) for one in (name, front_matter(text).get("name", name) + ".md")}
+        for index, listing in listings.items():
             if among_many or any(one.removesuffix("md").replace("-", "") in _squeezed(listing) for one in wanted):
                 targets = _targets(listing, index)
                 beside = (name_key(posixpath.join(posixpath.dirname(index), one)) for one in wanted)
@@ -64,6 +69,15 @@ class Pointers:
             if self._policy.is_memory(target) and not self._exists(target, wiki="[[" in entry.raw)
         ]
 
+    def all_alive(self, index: str, text: str) -> bool:
+        """A quick yes for a text whose links are all plain paths of files."""
+        targets = json.dumps(list(_plain_targets(text, index)))
+        sql = "SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT path FROM files)"
+        return "[[" not in text and not self._catalog.db.value(sql, targets)
+
+    def _listings_for(self, folder: str) -> dict[str, str]:
+        return {index: self._read(index) or "" for index in self.indexes(posixpath.join(folder, "*"))}
+
     def _exists(self, target: str, *, wiki: bool) -> bool:
         if self._facts.holders(name_mark(target)):
             return True
@@ -78,7 +92,8 @@ class Pointers:
         return {name_key(posixpath.basename(listed.path)) for listed in self._facts.files()}
 
     def _sub_indexes(self, index: str) -> list[str]:
-        lines = [line for line in (self._read(index) or "").split("\n") if _names_index(line)]
+        text = self._read(index) or ""
+        lines = [line for line in text.split("\n") if _names_index(line)] if _names_index(text) else []
         targets = link_targets("\n".join(lines), index)
         return [one for one in dict.fromkeys(targets) if _names_index(posixpath.basename(one))]
 
@@ -100,7 +115,12 @@ def _names_index(text: str) -> bool:
 
 
 def _folder(path: str) -> str:
-    return posixpath.dirname(path) or "."
+    return path[: path.rfind("/") + 1]
+
+
+@lru_cache(maxsize=32)
+def _plain_targets(listing: str, index: str) -> frozenset[str]:
+    return frozenset(_folder(index) + target for target in re.findall(r"\]\(([^()\n]{1,300}+)\)", listing))
 
 
 @lru_cache(maxsize=32)

@@ -62,7 +62,7 @@ def _archive(survey: Survey, asked: Asked) -> Iterator[Fix]:
             years: dict[str, list[str]] = {}
             for one in old:
                 name = posixpath.join(posixpath.dirname(path), age.to.replace("{year}", one.day[:4]))
-                years.setdefault(name, []).append(one.raw.removeprefix(BOM).rstrip("\n") + "\n")
+                years.setdefault(name, []).append(one.raw.removeprefix(BOM).removesuffix("\n") + "\n")
             if old:
                 writes = [Write(path, _without(survey.text(path), [(one.line, one.raw) for one in old]))]
                 writes += [Write(name, "".join(lines), append=True) for name, lines in years.items()]

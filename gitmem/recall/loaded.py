@@ -46,3 +46,4 @@ class Notice(NamedTuple):
     oldest: int | None
     """When the oldest waiting proposal was made, in seconds since the epoch."""
     rejected: int
+    """How many rejections are listed: the latest few of the last two weeks."""

@@ -3,10 +3,10 @@
 import time
 from typing import NamedTuple
 
+from gitmem.git.refs import HEADS
 from gitmem.recall.framing import Markdown, framing, one_line
 from gitmem.recall.loaded import Notice
 from gitmem.records import Proposal
-from gitmem.review.queue import closed_proposals, open_proposals
 from gitmem.review.store import Store
 from gitmem.text.measure import estimate_tokens
 
@@ -23,14 +23,15 @@ class _Standing(NamedTuple):
 
 def notice(store: Store, agent: str, budget: int | None = None, form: Markdown | None = None) -> Notice:
     """With a budget, the list is shortened to fit, and left out if even its first line does not."""
-    since = time.time() - _REJECTED_DAYS * 86400
-    rejected = [one for one in closed_proposals(store, agent, "rejected", _LISTED) if one.updated >= since]
-    standing = _Standing(open_proposals(store, agent), rejected)
+    standing = _standing(store, agent)
     form = form or framing(store.policy.context.format)
     texts = (_text(standing, listed, form) for listed in range(_LISTED, -1, -1) if any(standing))
     text = next((one for one in texts if budget is None or estimate_tokens(one) <= budget), "")
     return Notice(
-        text, len(standing.waiting), min((one.created for one in standing.waiting), default=None), len(rejected)
+        text,
+        len(standing.waiting),
+        min((one.created for one in standing.waiting), default=None),
+        len(standing.rejected),
     )
 
 
@@ -41,6 +42,18 @@ def duration(seconds: float) -> str:
     return "under a minute"
 
 
+def _standing(store: Store, agent: str) -> _Standing:
+    since = time.time() - _REJECTED_DAYS * 86400
+    lately = store.catalog.decisions.where("agent = ? AND decision = 'rejected' AND time >= ?", agent, since)
+    # Most runs have nothing to be told, and need not load the queue.
+    if not lately and not any(name.startswith(f"{agent}/") for name in store.repo.refs.under(f"{HEADS}proposals/")):
+        return _Standing([], [])
+    from gitmem.review.queue import closed_proposals, open_proposals
+
+    rejected = closed_proposals(store, agent, "rejected", min(len(lately), _LISTED))
+    return _Standing(open_proposals(store, agent), [one for one in rejected if one.updated >= since])
+
+
 def _text(standing: _Standing, listed: int, form: Markdown) -> str:
     waiting, rejected = standing
     lines = []
@@ -49,7 +62,7 @@ def _text(standing: _Standing, listed: int, form: Markdown) -> str:
         lines.append(f"Waiting for review: {len(waiting):,}, the oldest for {age}. Do not propose these again.")
         lines += [_line(one, _obstacle(one)) for one in waiting[::-1][:listed]]
     if rejected:
-        lines.append(f"Rejected lately: {len(rejected)}. Do not rely on these or propose them again.")
+        lines.append("Rejected lately; do not rely on these or propose them again.")
         lines += [_line(one, f"reason: {one.reason or 'none given'}") for one in rejected[::-1][:listed]]
     start, end = form.section("unapproved_proposals")
     return start + "".join(map(form.line, lines)) + end

@@ -38,9 +38,9 @@ class Dated(NamedTuple):
 class Survey:
     def __init__(self, store: Store) -> None:
         self.store, self.policy = store, store.policy
-        facts = store.indexed().facts
-        self.files = {one.path: one for one in facts.files() if one.path != POLICY_FILE and one.blob.is_regular}
-        self.pointers = Pointers(self.policy, facts, self.read)
+        catalog = store.indexed()
+        self.files = {one.path: one for one in catalog.facts.files() if one.path != POLICY_FILE and one.blob.is_regular}
+        self.pointers = Pointers(self.policy, catalog, self.read)
 
     def read(self, path: str) -> str | None:
         listed = self.files.get(path)

@@ -27,7 +27,7 @@ def check(check: Check) -> Iterator[Problem]:
     from gitmem.catalog.pointers import Pointers
 
     changed = {file.path: file for file in check.files}
-    pointers = Pointers(policy, check.catalog.facts, lambda path: _text(check, changed.get(path), path))
+    pointers = Pointers(policy, check.catalog, lambda path: _text(check, changed.get(path), path))
     for file in facts:
         if file.change.new is None:
             yield from _left_behind(check, pointers, file)
@@ -58,7 +58,9 @@ def _left_behind(check: Check, pointers: "Pointers", file: File) -> Iterator[Pro
 def _edited_lines(check: Check, pointers: "Pointers", file: File) -> Iterator[Problem]:
     from gitmem.catalog.pointers import links
 
-    appended = file.new.startswith(file.old) and file.old.endswith("\n")
+    appended = file.new.startswith(file.old) and file.old[-1:] in ("", "\n")
+    if appended and pointers.all_alive(file.path, file.new[len(file.old) :]):
+        return
     lines_before = file.old.count("\n") if appended else 0
     old, new = ([], file.new[len(file.old) :]) if appended else (parse(file.old, file.path), file.new)
     had = {target for entry in old for target in links(entry, file.path)}
