@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from gitmem.audit.purge_advice import next_steps
-from gitmem.audit.purge_eraser import SHORTEST_TEXT, Eraser
+from gitmem.audit.purge_eraser import SHORTEST_TEXT, Eraser, named_ids
 from gitmem.audit.purge_files import Holder, in_folder, in_git_dir, worktrees
 from gitmem.audit.purge_finish import carry_out
 from gitmem.audit.purge_records import Purge
@@ -15,7 +15,7 @@ from gitmem.audit.verify import require_whole_history
 from gitmem.audit.verify_commits import Audit
 from gitmem.audit.verify_trust import PURGED
 from gitmem.errors import BadInput, PolicyError, Refused
-from gitmem.git.commits import compose, person
+from gitmem.git.commits import Commit, compose, person
 from gitmem.git.refs import HEADS, RefUpdate
 from gitmem.policy.model import POLICY_FILE, RULES
 from gitmem.policy.parse import parse_policy
@@ -30,7 +30,7 @@ _OWN_WORDS = """refs/heads/proposals/ refs/remotes/ refs/tags/ refs/stash refs/g
     committer object type commit tagger gpgsig agents.gitmem.invalid policy@gitmem.invalid XXXXXXXX
     Proposal: Agent: Approved-by: Decided-by: Edited-by: Decision: Session: Source: Waived: Reverts: Base: Tip: Merge:
     Change: Refuses: Lifts: Restates: Synced: Clash: Accepts: Vouches: Carried: Replaced:
-    Old-tip: New-tip: Old-reviews:
+    Marker: Became: Old-tip: New-tip: Old-reviews:
     started adopted approved merged rejected closed reopened commented edited reverted restored accepted
     purged joined"""
 
@@ -54,14 +54,15 @@ class _Plan:
     def __init__(self, store: Store, texts: Sequence[str], paths: Sequence[str]) -> None:
         self._store = store
         records = store.catalog.decisions.where("1")
+        purges = (store.repo.commit(one.commit) for one in records if one.decision == PURGED)
         # Numbered, so that names purged one after another stay apart, and every clone picks the same.
-        marker = f"REDACTED-{1 + len({one.commit for one in records if one.decision == PURGED})}"
+        marker = f"REDACTED-{1 + len({one.trailer('Marker') for one in purges})}"
         _check(store, Eraser((), paths, marker), texts)
         history = History(store.repo, records)
         self.eraser = Eraser(texts, history.with_earlier_names(Eraser((), paths, marker), store.tree), marker)
         self._audit = Audit(store, None, store.approved, store.reviews, "verdicts")
         spans = [(step.before, step.commit.oid) for step in self._audit.steps]
-        self.survey = Survey(store.repo, history, self.eraser, spans)
+        self.survey = Survey(store.repo, history, self.eraser, spans, self._fetched_purges(history))
         self.survey.require_distinct_names()
         names = [self.eraser.text(ref.name) for ref in history.refs]
         if len(set(names)) < len(names):
@@ -83,7 +84,7 @@ class _Plan:
             marker=eraser.marker,
             memory_files=[eraser.text(path) for path in kept if policy.is_memory(path)],
             other_files=[eraser.text(path) for path in kept if not policy.is_memory(path)],
-            removed=[eraser.text(path) for path in paths if eraser.drops(path)],
+            removed=sorted({eraser.text(path) for path in (*paths, *local) if eraser.drops(path)}),
             copies=list(map(eraser.text, survey.copies)),
             samples=list(survey.samples),
             commits=len(survey.content) + len(survey.records),
@@ -100,14 +101,16 @@ class _Plan:
         trailers = [
             ("Decision", PURGED),
             ("Decided-by", credit(by)),
+            ("Marker", eraser.marker),
             ("Old-tip", store.approved),
             ("New-tip", rewritten.of(store.approved)),
             ("Old-reviews", store.reviews),
             *(("Replaced", one.oid) for one in commits if not any(map(survey.rewrites, one.parents))),
+            *(("Became", f"{oid} {rewritten.of(oid)}") for oid in self._naming_unshared_commits()),
             *((key, rewritten.of(oid)) for key, oid in dict.fromkeys(self._in_order_before())),
         ]
         what = " and ".join(name for name, given in (("text", eraser.texts), ("files", eraser.paths)) if given)
-        message = compose(f"Purge {what} from history ({eraser.marker})", trailers, reason)
+        message = compose(f"Purge {what} from history", trailers, reason)
         return Transaction(store).write_record([rewritten.of(store.reviews)], message, by, by)
 
     def left(self) -> list[str]:
@@ -118,6 +121,18 @@ class _Plan:
         note = f"{kept} old Git objects, held by a .keep file, an alternate or a work tree that is not there"
         del self._holders
         return self._names(self._holders) + [note] * bool(kept)
+
+    def _fetched_purges(self, history: History) -> list[Commit]:
+        ours, keys = {one.commit for one in self._audit.records}, self._store.policy.reviewers
+        others = (one for oid, one in history.commits.items() if oid not in ours)
+        return [one for one in others if one.trailer("Decision") == PURGED and self._audit.trust.signed(one.oid, keys)]
+
+    def _naming_unshared_commits(self) -> list[str]:
+        """The records that another clone could not rewrite alike, for want of the commits that they name."""
+        store, survey = self._store, self.survey
+        unshared = survey.content.keys() - store.repo.commits_between([], [store.approved, store.reviews])
+        records = (survey.records.get(one.commit) for one in self._audit.records)
+        return [one.oid for one in records if one and unshared.intersection(named_ids(one.message))]
 
     def _in_order_before(self) -> Iterator[tuple[str, str]]:
         """What the rewrite must not turn into findings. Findings from before it stay."""

@@ -13,6 +13,10 @@ _REMOTES, _TAGS = "refs/remotes/", "refs/tags/"
 def next_steps(store: Store, updates: Sequence[RefUpdate]) -> Iterator[Advice]:
     yield Advice("If it was a credential, rotate it: a purge cannot take back what has been read.")
     remotes = store.repo.git.text("remote").split()
+    if remotes:
+        yield Advice(
+            "A remote with gitmem's hook refuses rewrites: run `gitmem init --remove` there, until you have pushed."
+        )
     for remote in remotes:
         if commands := list(_pushes(store, remote, updates)):
             yield Advice(
@@ -23,7 +27,7 @@ def next_steps(store: Store, updates: Sequence[RefUpdate]) -> Iterator[Advice]:
     if remotes:
         commands = ["git reflog expire --expire=now --all", "git gc --prune=now"]
         yield Advice("Drop the old objects in each remote's own repo (on a forge, ask its support to):", commands)
-    commands = ["gitmem purge", "gitmem sync"]
+    commands = ["git fetch", "gitmem purge", "gitmem sync"]
     yield Advice("Replace every other clone and backup. To keep a clone's work, purge the same there first:", commands)
 
 

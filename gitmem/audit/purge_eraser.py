@@ -11,6 +11,8 @@ SHORTEST_TEXT = 4
 _GAP = r"(?:\s|(?<=\n)>)++"  # a wrapped line may go on in a quotation
 _SLUG_WIDTH, _SUBJECT_WIDTH = 32, 100
 _ID = re.compile(r"\b[0-9a-f]{32,40}\b")
+# An earlier purge names old commits on purpose.
+_LIVE_ID = re.compile(rf"(?<!Replaced: )(?<!Old-tip: )(?<!Old-reviews: )(?<!Became: ){_ID.pattern}")
 _TIME = re.compile(r"(> \d{1,12} [-+]\d{4})")
 _CHANCE_MATCH = 20  # characters; a shorter match within an id is chance
 
@@ -63,7 +65,7 @@ class Eraser:
             message = self._pattern.sub(erase, message)
         if "…" in message:
             message = re.sub("(?m)^.*…$", self._without_cut_text, message)
-        return _ID.sub(lambda found: ids.get(found[0], found[0]), message)
+        return _LIVE_ID.sub(lambda found: ids.get(found[0], found[0]), message)
 
     def logged(self, text: str, ids: Mapping[str, str]) -> str:
         """A raw commit, tag or reflog: as `message`, with its times left alone."""
@@ -82,7 +84,7 @@ class Eraser:
 
 
 def named_ids(message: str) -> list[str]:
-    return _ID.findall(message)
+    return _LIVE_ID.findall(message)
 
 
 def _forms(text: str) -> Iterator[str]:

@@ -20,7 +20,8 @@ from gitmem.text.entries import decode, encode
 INTENT = "purge.json"
 _OURS_TO_EDIT = r"(?:worktrees/[^/]+/)?(?:[A-Z_]+|logs/.+)|worktrees/[^/]+/refs/.+|rr-cache/.+|gitmem/.+"
 _CLEANED_BY_GIT = r"(?:worktrees/[^/]+/)?index|packed-refs|info/refs|refs/.+"
-_NEVER_READ = r"gitmem/(?:mutex|purge\.json.*|[^/]*\.sqlite.*)"
+_NEVER_READ = r"gitmem/(?:mutex|purge\.json.*|[^/]*\.sqlite.*)|hooks/.*\.sample"
+_HELD_PREFIX = r"gitmem/held/\d+-\d+-[0-9a-f]+-[^-]+-"
 _LARGEST_READ = 256 << 20
 # Moving a ref logs a line that says nothing once both its ids are renamed. In the stash's log it would be a stash.
 _IDLE_LOG_LINE = r"(?m)^([0-9a-f]{40}) \1 .*\tgitmem\n"
@@ -69,6 +70,8 @@ def in_git_dir(repo: Repo, eraser: Eraser) -> list[Holder]:
         ours = bool(re.fullmatch(f"{_OURS_TO_EDIT}|{_CLEANED_BY_GIT}", name))
         if _erased_file(name, file, eraser, {}) != (name, _read(file)) and not name.endswith("index"):
             holders.append(Holder(file, ours))
+        elif name.startswith("gitmem/held/") and any(f"-{path}" in name for path in _as_held(eraser)):
+            holders.append(Holder(file, ours=False))  # its name may as well be another file's
     return holders
 
 
@@ -134,11 +137,15 @@ def _clean_file(disk: Disk, worktree: Worktree, path: str, found: OnDisk, eraser
 def _erased_file(name: str, file: str, eraser: Eraser, ids: Mapping[str, str]) -> tuple[str | None, bytes]:
     data = _read(file)
     if name.startswith("gitmem/held/"):
-        flat = (re.sub(r"[^\w.-]+", "-", path, flags=re.ASCII) for path in eraser.paths)
-        gone = any(name.endswith(f"-{path}") for path in flat)
+        gone = any(re.fullmatch(_HELD_PREFIX + re.escape(path), name) for path in _as_held(eraser))
         return None if gone else "gitmem/held/" + eraser.text(os.path.basename(name)), eraser.data(data)
     text = eraser.logged(decode(data), ids)
     return name, encode(re.sub(_IDLE_LOG_LINE, "", text) if ids and "logs/" in name else text)
+
+
+def _as_held(eraser: Eraser) -> list[str]:
+    """The paths, as the names of held files spell them."""
+    return [re.sub(r"[^\w.-]+", "-", path, flags=re.ASCII) for path in eraser.paths]
 
 
 def _git_files(repo: Repo) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,6 @@ from gitmem.git.refs import RefUpdate
 from gitmem.git.repo import Repo
 from gitmem.git.rewrite import Edits, rewrite
 from gitmem.git.trees import Blob
-from gitmem.review.commits import change_id
 from gitmem.text.entries import decode, encode
 
 _SIGNATURE = r"(?ms)^-----BEGIN (?:PGP SIGNATURE|SSH SIGNATURE|SIGNED MESSAGE)-----$.*"
@@ -21,10 +20,9 @@ class Rewritten:
         eraser = self._eraser = survey.eraser
         blobs = (oid for oid, kind in survey.objects.items() if kind == "blob")
         self.ids = {oid: repo.objects.add("blob", eraser.data(repo.objects.read(oid))) for oid in blobs}
+        self.ids |= survey.known_ids
         edits = Edits(lambda message: eraser.message(message, self.ids), eraser.text, eraser.name, self.of)
         rewrite(repo, survey.content, edits, self.ids)
-        for old, span in survey.change_ids.items():
-            self.ids[old] = change_id(repo, repo.trees.diff(*(repo.tree_of(self.of(oid)) for oid in span)))
         rewrite(repo, survey.records, edits, self.ids)
 
     def of(self, oid: str) -> str:

@@ -1,6 +1,6 @@
 """Where history holds what is to be purged, and so which commits must be made anew."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from gitmem.git.commits import Commit
 from gitmem.git.history import Link, changes_of
 from gitmem.git.repo import Repo
 from gitmem.git.rewrite import every_object
-from gitmem.git.trees import Change
+from gitmem.git.trees import Blob, Change
 from gitmem.records import Decision
 from gitmem.review.commits import change_id
 from gitmem.review.treemerge import find_moves
@@ -49,9 +49,14 @@ class History:
 
 
 class Survey:
-    """`spans` are further pairs of commits whose difference a record may name by its content."""
+    """`spans` are further pairs of commits whose difference a record may name by its content.
 
-    def __init__(self, repo: Repo, history: History, eraser: Eraser, spans: Sequence[tuple[str, str]]) -> None:
+    `fetched` are the records of purges that only a remote's reviews branch has.
+    """
+
+    def __init__(
+        self, repo: Repo, history: History, eraser: Eraser, spans: Sequence[tuple[str, str]], fetched: Sequence[Commit]
+    ) -> None:
         self._repo, self.history, self.eraser = repo, history, eraser
         self.samples: dict[str, None] = {}
         self.objects = dict(self._holders())
@@ -59,18 +64,22 @@ class Survey:
         self.touched = [one for changes in history.changes.values() for one in changes if self.touches(one)]
         self.content: dict[str, Commit] = {}
         self.records: dict[str, Commit] = {}
-        """Rewritten after `content`, since they name those commits and what they change."""
-        self.change_ids: dict[str, tuple[str, str]] = {}
-        on_record: set[str] = set()
+        on_record: dict[str, Commit] = {}
+        self.known_ids: dict[str, str] = {}
+        """New ids that need no rewriting to be known: of changes, and of records that another clone has purged."""
         for oid, commit in history.commits.items():
-            if commit.trailer("Decision") or on_record.intersection(commit.parents):
-                on_record.add(oid)
+            if commit.trailer("Decision") or on_record.keys() & commit.parents:
+                on_record[oid] = commit
             elif self._must_change(commit):
                 self.content[oid] = commit
-        self._name_changes(spans, [history.commits[oid] for oid in on_record])
-        for oid, commit in history.commits.items():
-            if oid in on_record and self._must_change(commit):
-                self.records[oid] = commit
+        self._rename_changes(spans, on_record.values())
+        self._find_records(on_record.values())
+        # A purge elsewhere may have known commits that this clone never had. Its records are then taken as they are.
+        for purge in fetched:
+            if purge.oid not in self.records:
+                pairs = (value.partition(" ")[::2] for value in purge.trailers("Became"))
+                self.known_ids |= {old: new for old, new in pairs if old in on_record and new in on_record}
+                self._find_records(on_record.values())
 
     def rewrites(self, oid: str) -> bool:
         return oid in self.content or oid in self.records
@@ -78,6 +87,11 @@ class Survey:
     def touches(self, change: Change) -> bool:
         held = any(blob and blob.oid in self.objects for blob in change[1:])
         return held or self.eraser.drops(change.path) or self.eraser.finds(change.path)
+
+    def erased(self, blob: Blob | None) -> Blob | None:
+        if blob is None or blob.oid not in self.objects:
+            return blob
+        return self._repo.trees.draft(self.eraser.data(self._repo.objects.read(blob.oid)), blob.mode)
 
     @cached_property
     def copies(self) -> list[str]:
@@ -98,25 +112,36 @@ class Survey:
                 rivals.add(path)
 
     def _must_change(self, commit: Commit) -> bool:
-        named = (*commit.parents, *named_ids(commit.message))
+        named = (commit.oid, *commit.parents, *named_ids(commit.message))
         return (
             commit.oid in self.objects
-            or any(self.rewrites(oid) or oid in self.change_ids for oid in named)
+            or any(self.rewrites(oid) or oid in self.known_ids for oid in named)
             or any(map(self.touches, self.history.changes[commit.oid]))
         )
 
-    def _name_changes(self, spans: Sequence[tuple[str, str]], records: Sequence[Commit]) -> None:
-        known = self.history.commits
+    def _find_records(self, records: Iterable[Commit]) -> None:
+        for record in records:
+            if self._must_change(record):
+                self.records[record.oid] = record
+
+    def _rename_changes(self, spans: Sequence[tuple[str, str]], records: Iterable[Commit]) -> None:
+        repo, known = self._repo, self.history.commits
         pairs = {*spans, *((one.trailer("Base") or "", one.trailer("Tip") or "") for one in records)}
         pairs |= {("".join(commit.parents[:1]), oid) for oid, commit in self.content.items()}
-        for old, new in sorted(pairs):
-            if old in known and new in self.content:
-                direct = known[new].parents[:1] == (old,)
-                changes = (
-                    self.history.changes[new] if direct else self._repo.trees.diff(known[old].tree, known[new].tree)
+        for old, new in sorted(pair for pair in pairs if pair[0] in known and pair[1] in self.content):
+            direct = known[new].parents[:1] == (old,)
+            changes = self.history.changes[new] if direct else repo.trees.diff(known[old].tree, known[new].tree)
+            if any(map(self.touches, changes)):
+                before, after = (
+                    change_id(repo, sorted(each, key=lambda one: one.path)) for each in (changes, self._erased(changes))
                 )
-                if any(map(self.touches, changes)):
-                    self.change_ids[change_id(self._repo, sorted(changes, key=lambda one: one.path))] = old, new
+                if before != after:
+                    self.known_ids[before] = after
+
+    def _erased(self, changes: Sequence[Change]) -> Iterator[Change]:
+        for path, old, new in changes:
+            if (name := self.eraser.name(path)) and (before := self.erased(old)) != (after := self.erased(new)):
+                yield Change(name, before, after)
 
     def _holders(self) -> Iterator[tuple[str, str]]:
         for (oid, kind, _), data in every_object(self._repo) if self.eraser.texts else ():

@@ -22,15 +22,12 @@ _UNDOING = ("reverted", "restored")
 _UNDO_HINT = "take it back with `gitmem revert`, or keep it"
 
 
-def judge_commits(store: Store, old: str | None, new: str, reviews: str) -> Iterator[Verified]:
+class Audit:
     """The changes to memory that `new` has and `old` lacks, oldest first, each under the policy before it.
 
-    `reviews` is the tip of the reviews branch to go by. Call it within `store.run`; it moves nothing.
+    `reviews` is the tip of the reviews branch to go by. Use it within `store.run`; it moves nothing.
     """
-    return Audit(store, old, new, reviews).changes()
 
-
-class Audit:
     def __init__(self, store: Store, old: str | None, new: str, reviews: str, caches: Caches = "all") -> None:
         self._store = store
         repo = store.repo if caches == "all" else with_commits_read(store.repo, new, reviews)

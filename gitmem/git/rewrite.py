@@ -27,7 +27,7 @@ class Edits(NamedTuple):
 
 
 def rewrite(repo: Repo, commits: Collection[str], edits: Edits, new_ids: dict[str, str]) -> None:
-    """Each new id goes into `new_ids` as it is made, where `edits` can see it. Parents are renamed by it."""
+    """Each new id goes into `new_ids` as it is made, where `edits` can see it. One that is there already stands."""
     from git_filter_repo import FastExportParser  # type: ignore[import-untyped]
 
     if not commits:
@@ -79,6 +79,9 @@ class _Importer:
 
     def commit(self, commit: Any, _: object) -> None:
         oid, edits = commit.original_id.decode(), self._edits
+        if oid in self._new_ids:
+            commit.skip()
+            return
         commit.branch = _NO_BRANCH
         commit.parents = [
             self._marks.get(parent) or self._new_ids.get(parent, parent).encode()

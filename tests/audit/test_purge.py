@@ -8,7 +8,7 @@ from unicodedata import normalize
 import pytest
 from support import GITMEM, TOKEN, Space, rules, run
 
-from gitmem import GitmemError, Write
+from gitmem import GitmemError, Workspace, Write
 
 NAME = "Zoë Quillfeather"
 PART = "quillfeather"
@@ -199,6 +199,14 @@ def test_a_file_goes_with_its_earlier_names(leaked):
     assert leaked.ws.verify().findings == []
 
 
+def test_only_the_named_file_s_held_text_goes(space):
+    (named,), (other,) = (space.ws.propose(path, TOKEN, agent="scout").held for path in ("keys.md", "old-keys.md"))
+    space.write("keys.md", "- Never committed.\n")
+    done = space.ws.purge(paths=["keys.md"])
+    assert (done.removed, done.left) == (["keys.md"], [os.path.relpath(other, space.root)])
+    assert [space.exists(path) for path in ("keys.md", named, other)] == [False, False, True]
+
+
 def test_ignored_files_and_config_are_named_and_left(leaked):
     leaked.commit({".gitignore": "USER.md\n"})
     leaked.write_all({"USER.md": NAME, "scratch.txt": NAME})
@@ -225,28 +233,43 @@ def test_names_purged_in_turn_stay_apart(space):
     assert space.ws.verify().ok
 
 
-def test_the_advice_cleans_the_remote_and_another_clone(leaked, make, tmp_path):
+@pytest.mark.parametrize("guarded", [False, True])
+def test_the_advice_cleans_the_remote_and_another_clone(space, make, tmp_path, guarded):
     remote, other = Space(tmp_path / "remote"), make(name="other", init=False)
     remote.git("init", "-q", "--bare", "-b", "main")
-    leaked.git("remote", "add", "origin", str(remote.root))
-    leaked.ws.propose("open.md", "- Cards are taken at the till.\n", agent="scout")
-    leaked.git("tag", "v1")
-    leaked.git("push", "-q", "origin", "refs/heads/*:refs/heads/*", "v1")
+    if guarded:
+        Workspace.guard(remote.root)
+    space.git("remote", "add", "origin", str(remote.root))
+    # The other clone gets the record of this rejection, and never its commits.
+    space.plain_proposal("b/private", {"p.md": f"{TOKEN} of {NAME}\n"})
+    space.ws.reject("b/private", reason="Leak")
+    space.land("customers.md", FACT)
+    space.land("customers.md", HOURS, append=True)
+    space.ws.propose("open.md", "- Cards are taken at the till.\n", agent="scout")
+    space.git("tag", "v1")
+    space.git("push", "-q", "origin", "refs/heads/*:refs/heads/*", "v1")
     other.git("clone", "-q", "--no-local", str(remote.root), ".")
     other.init().land("flour.md", "- Flour comes from the mill.\n")
-    _, push, prune, clones = leaked.ws.purge(NAME).next_steps
-    for place, advice in ((leaked, push), (remote, prune)):
+    *_, push, prune, clones = space.ws.purge(NAME).next_steps
+    if guarded:
+        remote.cli("init", "--remove")
+    for place, advice in ((space, push), (remote, prune)):
         run(["sh", "-ec", "\n".join(advice.commands)], place.root)
+    if guarded:
+        Workspace.guard(remote.root)
     assert_gone(remote)
-    assert clones.commands == ["gitmem purge", "gitmem sync"]
+    assert "purge" in other.cli("sync", status=1).output
+    assert clones.commands == ["git fetch", "gitmem purge", "gitmem sync"]
+    other.git("fetch")
     other.cli("purge", "--yes", stdin=NAME)
-    assert other.git("rev-parse", "origin/main") == leaked.git("rev-parse", "main")
-    for place in (other, leaked):
+    for place in (other, space):
         place.cli("sync")
         assert_gone(place)
         assert place.exists("flour.md")
         assert place.ws.verify().findings == []
+        assert place.git("log", "--format=%s", "gitmem-reviews").count("Reject b/private") == 1
     assert_gone(remote)
+    assert space.ws.purge("rye bread", dry_run=True).marker == "REDACTED-2"
 
 
 @pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")

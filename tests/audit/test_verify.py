@@ -7,7 +7,8 @@ from contextlib import closing
 import pytest
 from support import TOKEN, run
 
-from gitmem import GitmemError, Write
+from gitmem import GitmemError, Workspace, Write
+from gitmem.audit.verify_commits import Audit
 from gitmem.git.commits import compose
 from gitmem.git.trees import Change
 from gitmem.review.commits import change_id
@@ -128,6 +129,33 @@ def test_pulling_leaves_it_green(pair, make, how):
     assert sorted(change.paths for change in fresh.ws.verify().direct) == [["more.md"], ["plain.md"]]
 
 
+def test_what_sync_joins_is_green(pair):
+    for number, place in enumerate(pair):
+        work_honestly(place, ("north", "south")[number])
+        place.land("refunds.md", place.read("refunds.md").replace("$50", f"${60 + number}"))
+    for place in (*pair, pair[0]):
+        place.cli("sync", status=None)
+    for place in pair:
+        assert place.exists("north-hours.md") and place.exists("south-hours.md")
+        assert kinds(place) == []
+
+
+def test_a_proposal_that_a_forge_rebased_is_one_change(space):
+    start = space.git("rev-parse", "HEAD")
+    space.ws.propose("notes.md", COPY, agent="scout")
+    proposal = space.ws.propose("notes.md", HOURS, agent="scout")
+    space.git("merge", "-q", "--ff-only", proposal.branch)
+
+    def record(store):
+        change = change_id(store.repo, store.repo.trees.diff(store.repo.tree_of(start), store.tree))
+        trailers = [("Proposal", proposal.id), ("Agent", "scout"), ("Merge", store.approved), ("Change", change)]
+        with Transaction(store) as transaction:
+            transaction.record("merged", "Merge", store.repo.user, trailers)
+
+    space.ws._store.run(record)
+    assert space.ws.verify()[:2] == (True, 1)
+
+
 def test_a_squashed_approval_is_known_by_its_content(space):
     space.land("hours.md", HOURS)
     space.git("reset", "-q", "--soft", "HEAD~")
@@ -215,6 +243,15 @@ def test_a_rejected_entry_is_judged_by_what_was_rejected_then(space):
     assert kinds(space) == []
     forge(space, "log/today.md", line)
     assert [one.finding.rule for one in space.ws.verify().findings] == ["rejected-before"]
+
+
+def test_incoming_commits_are_judged_in_a_bare_repo(space, tmp_path):
+    old = space.land("hours.md", HOURS).commit
+    space.commit({"notes.md": COPY}, "Sneak", "--no-verify")
+    space.git("clone", "-q", "--bare", ".", tmp_path / "bare")
+    with Workspace(tmp_path / "bare") as bare:
+        (judged,) = bare._store.run(lambda store: list(Audit(store, old, store.approved, store.reviews).changes()))
+    assert (judged.kind, [one.finding.rule for one in judged.breaches]) == ("direct", ["one-home"])
 
 
 def test_an_undo_counts_as_waived(space):

@@ -9,6 +9,7 @@ from gitmem.cli.options import TEXT, in_workspace, json_option, workspace
 from gitmem.cli.output import count, hint, print_json, safe, style
 from gitmem.errors import Refused
 from gitmem.text.entries import decode
+from gitmem.text.hidden import visible
 
 _LISTED = 12
 _READ_BYTES = 1 << 20
@@ -99,7 +100,8 @@ def _outcome(done: Purge) -> Iterator[str]:
     yield from _listed("Still found here", done.left, "red")
     for number, (what, commands) in enumerate(done.next_steps, 1):
         yield f"{number}. {safe(what)}"
-        yield from (f"     {safe(line)}" for line in commands)
+        # Masking would take `api-key:<commit>` for a secret, and break the command.
+        yield from (f"     {visible(line)}" for line in commands)
 
 
 def _listed(title: str, items: Sequence[str], colour: str | None = None) -> Iterator[str]:
