@@ -50,7 +50,9 @@ def isolate(home):
     """Time gitmem and Git with no settings of the user's."""
     (home / ".gitconfig").write_text("[user]\nname = Owner\nemail = owner@example.com\n[gc]\nauto = 0\n")
     os.environ |= {"HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
-    os.environ.pop("GITMEM_AGENT", None)
+    # An installed package has its bytecode, so a checkout must be allowed to keep some too.
+    for name in ("GITMEM_AGENT", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(name, None)
 
 
 def call(folder, *command, stdin=""):

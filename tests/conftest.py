@@ -1,9 +1,13 @@
 """Every test gets real Git, with a private home and identity."""
 
 import os
+import shutil
 
 import pytest
-from support import Space
+from support import CHECKOUT, Space, run
+
+# The two defaults run the whole suite on SHA-256 or reftable repos.
+KEPT = ("GIT_SSL_CAINFO", "GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT")
 
 
 @pytest.fixture(autouse=True)
@@ -11,7 +15,7 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text("[user]\n\tname = Owner\n\temail = owner@example.com\n")
     for name in list(os.environ):
-        if name.startswith(("GIT_", "GITMEM_", "XDG_", "GITHUB_")) and name != "GIT_SSL_CAINFO":
+        if name.startswith(("GIT_", "GITMEM_", "XDG_", "GITHUB_")) and name not in KEPT:
             monkeypatch.delenv(name)
     for name in ("EDITOR", "VISUAL", "PAGER", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
@@ -60,3 +64,17 @@ def space(make):
             "log/2026-03-01.md": "- Opened the shop.\n",
         }
     )
+
+
+@pytest.fixture
+def source_repo(tmp_path):
+    """The project as it stands in the checkout, committed to a repo of its own."""
+    source = tmp_path / "source"
+    listing = run(["git", "-c", "safe.directory=*", "ls-files", "-co", "--exclude-standard"], CHECKOUT)
+    for name in listing.stdout.splitlines():
+        if (CHECKOUT / name).exists():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(CHECKOUT / name, source / name)
+    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Source"]):
+        run(["git", *words], source)
+    return source

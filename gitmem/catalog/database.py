@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from zlib import crc32
 
+IN_MEMORY = ":memory:"
 _META = "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;"
 
 
@@ -75,7 +76,7 @@ class Database:
 
     def destroy(self) -> None:
         self.close()
-        for suffix in ("-wal", "-shm", ""):
+        for suffix in ("-wal", "-shm", "") if self._path != IN_MEMORY else ():
             with suppress(FileNotFoundError):
                 os.unlink(self._path + suffix)
 

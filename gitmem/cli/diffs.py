@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from gitmem import Diff
+from gitmem import Diff, Workspace
 from gitmem.cli.output import age, count, in_colour, indented, safe, style
 from gitmem.cli.proposals import conflict_lines, finding_lines, state
 from gitmem.text.compare import Edit
@@ -12,6 +12,21 @@ from gitmem.text.summary import FileTexts, Summary, word_diff
 
 _LOST_LISTED = 30
 _MARGIN = " " * 9
+
+
+def with_nearest(opened: Workspace, diff: Diff) -> Diff:
+    """The diff with notes on the approved facts that are nearest to its new ones."""
+    if diff.proposal.branch is None:
+        return diff
+    return diff._replace(proposal=diff.proposal._replace(findings=[*diff.proposal.findings, *opened.nearest(diff)]))
+
+
+def numbered_edits(files: Sequence[FileTexts], summary: Summary) -> list[dict[str, object]]:
+    edits = ((file.path, edit) for file in files for edit in summary.edits.get(file.path, ()))
+    return [
+        {"number": number, "path": path, "kind": kind, "old": old and old.text, "new": new and new.text}
+        for number, (path, (kind, old, new)) in enumerate(edits, 1)
+    ]
 
 
 def diff_lines(diff: Diff) -> Iterator[str]:

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from typing import Concatenate, ParamSpec, TypeVar
 
 from gitmem.catalog.catalog import REVISION, SCHEMA, Catalog
-from gitmem.catalog.database import Database
+from gitmem.catalog.database import IN_MEMORY, Database
 from gitmem.errors import GitmemError, NotFound, Refused
 from gitmem.git.refs import HEADS, RefMoved
 from gitmem.git.repo import Repo
@@ -109,7 +109,7 @@ class Store:
     def cache(self, name: str, schema: str, revision: int) -> Database:
         """A disposable database that is committed, rolled back and rebuilt with the operations that use it."""
         if name not in self._caches:
-            path = os.path.join(self.repo.private_dir, f"{name}.sqlite") if self.writable else ":memory:"
+            path = os.path.join(self.repo.private_dir, f"{name}.sqlite") if self.writable else IN_MEMORY
             self._caches[name] = Database(path, schema, revision)
         return self._caches[name]
 

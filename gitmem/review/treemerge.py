@@ -9,6 +9,7 @@ from gitmem.git.trees import Blob, Change
 from gitmem.policy.model import MAX_FILE_BYTES
 from gitmem.records import Conflict, Settle
 from gitmem.text.entries import canonical, decode, encode, parse
+from gitmem.text.links import link_targets
 
 _SAME_FILE = 0.5  # the share of entries that makes an added file the continuation of a deleted one
 _COMMON_ENTRY = 20  # an entry in more added files than this says nothing about which one is meant
@@ -175,4 +176,5 @@ def _rivals(ours: str, theirs: str, path: str) -> bool:
     """Whether two files made apart under one name give different values for one thing."""
     from gitmem.text.summary import FileTexts, summarize
 
-    return bool(summarize([FileTexts(path, ours, theirs)]).values)
+    # Two pointers to different files differ in an address, and contradict nothing.
+    return any(not link_targets(value.text, path) for value in summarize([FileTexts(path, ours, theirs)]).values)

@@ -6,8 +6,9 @@ about five words or more that already stands in another identity or knowledge fi
 emphasis, bullet or punctuation.
 
 Flags the same statement with another number, date or amount, and a fact that an older proposal files
-elsewhere. Only notes wording that three other files already have, as they do that of a form. Logs, state, archives, templates, headings, date stamps, code, index lines and text that only
-moved are exempt.
+elsewhere. Notes the nearest existing facts in a diff, and wording that three other files already have, as they
+do that of a form. Logs, state, archives, templates, headings, date stamps, a document's own fields, code, index
+lines and text that only moved are exempt.
 """
 
 from collections.abc import Iterator

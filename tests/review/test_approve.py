@@ -373,3 +373,10 @@ def test_a_proposal_merged_with_plain_git_closes_itself(space):
     space.commit({"refunds.md": space.read("refunds.md").replace("45", "50")})
     assert space.ws.proposals() == []
     assert space.git("branch", "--list", "proposals/*") == ""
+
+
+def test_two_proposals_that_each_start_an_index_both_merge(space):
+    lines = [f"- [Supplier {name}](supplier-{name}.md)\n" for name in ("elm", "fir")]
+    proposals = [space.ws.propose("trade/INDEX.md", f"# Trade\n\n{line}", agent=line[12:15]) for line in lines]
+    space.ws.approve(*(one.id for one in proposals))
+    assert space.read("trade/INDEX.md") == "# Trade\n\n" + "".join(lines)

@@ -1,10 +1,9 @@
 import os
 import shutil
-import subprocess
 import sys
 
 import pytest
-from support import CHECKOUT, TOKEN, run
+from support import TOKEN, run
 
 REPEAT = "* **orders can be refunded within 30 days of purchase**\n"
 ONLY_GIT = {"PATH": os.pathsep.join([os.path.dirname(shutil.which("git")), "/bin"])}
@@ -135,19 +134,9 @@ def test_unusual_global_settings_give_the_same_results(make, private_home, tmp_p
 
 
 @pytest.mark.install
-def test_the_pre_commit_framework_runs_the_rules(space, tmp_path):
-    source = tmp_path / "source"
-    names = subprocess.check_output(
-        ["git", "-c", "safe.directory=*", "ls-files", "-co", "--exclude-standard"], cwd=CHECKOUT
-    )
-    for name in names.decode().splitlines():
-        if (CHECKOUT / name).exists():
-            (source / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(CHECKOUT / name, source / name)
-    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Source"]):
-        run(["git", *words], source)
-    revision = run(["git", "rev-parse", "HEAD"], source).stdout.strip()
-    config = f"repos:\n- repo: {source}\n  rev: {revision}\n  hooks:\n  - id: gitmem\n"
+def test_the_pre_commit_framework_runs_the_rules(space, source_repo):
+    revision = run(["git", "rev-parse", "HEAD"], source_repo).stdout.strip()
+    config = f"repos:\n- repo: {source_repo}\n  rev: {revision}\n  hooks:\n  - id: gitmem\n"
     space.commit({".pre-commit-config.yaml": config})
     space.cli("init", "--remove")
     run([sys.executable, "-m", "pre_commit", "install"], space.root)

@@ -3,7 +3,7 @@ import sys
 import click
 
 from gitmem import Diff
-from gitmem.cli.diffs import diff_lines, patch_lines
+from gitmem.cli.diffs import diff_lines, numbered_edits, patch_lines, with_nearest
 from gitmem.cli.options import json_option, proposal_argument, workspace
 from gitmem.cli.output import print_json, show
 from gitmem.text.entries import decode, encode
@@ -27,7 +27,7 @@ def command(proposal: str, as_patch: bool, as_json: bool) -> None:
     """
     opened = workspace()
     if not as_patch:
-        diff = opened.diff(proposal)
+        diff = with_nearest(opened, opened.diff(proposal))
         _print_json(diff) if as_json else show(diff_lines(diff))
         return
     patch = decode(opened.patch(proposal))
@@ -41,10 +41,6 @@ def command(proposal: str, as_patch: bool, as_json: bool) -> None:
 
 def _print_json(diff: Diff) -> None:
     summary = diff.summary
-    edits = ((file.path, edit) for file in diff.files for edit in summary.edits.get(file.path, ()))
-    entries = [
-        {"number": number, "path": path, "kind": kind, "old": old and old.text, "new": new and new.text}
-        for number, (path, (kind, old, new)) in enumerate(edits, 1)
-    ]
+    entries = numbered_edits(diff.files, summary)
     details = {"lost": summary.lost, "values": summary.values, "moved": summary.moved, "entries": entries}
     print_json(proposal=diff.proposal, files=diff.files, decisions=diff.decisions, **details)

@@ -36,6 +36,7 @@ def command(
     """Adopt a folder's memory as it is, and install the hooks.
 
     Works on an empty folder, a folder of notes, a repo, or a clone of a workspace. No memory file is changed.
+    In a bare repo it installs the pre-receive hook.
 
     \b
     Examples:
@@ -47,6 +48,14 @@ def command(
         with Workspace(path) as opened:
             removed = opened.remove_hooks()
         print_json(removed=removed) if as_json else show([f"Removed {' and '.join(removed) or 'nothing'}."])
+        return
+    if Workspace.is_bare(path):
+        guard = Workspace.guard(path, branch)
+        keys = (
+            f"signed by {', '.join(guard.reviewers)}" if guard.reviewers else "unsigned: the policy names no reviewers"
+        )
+        lines = [f"Installed the pre-receive hook in {guard.root}.", f"It guards {guard.branch}; approvals are {keys}."]
+        print_json(**guard._asdict()) if as_json else show(map(safe, lines))
         return
     adoption = Workspace.init(
         path,

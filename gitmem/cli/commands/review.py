@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import click
 
 from gitmem import Conflict, Diff, GitmemError, Proposal, Refused, Workspace
-from gitmem.cli.diffs import diff_lines, edit_text, file_heading
+from gitmem.cli.diffs import diff_lines, edit_text, file_heading, with_nearest
 from gitmem.cli.editor import approve_edited, edited
 from gitmem.cli.options import TEXT, workspace
 from gitmem.cli.output import print_error, show, style
@@ -51,7 +51,7 @@ def _review(opened: Workspace, name: str) -> str:
             click.echo("Approved memory now has this change.")
             return opened.approve(name)[0].state
         if earlier is None or earlier.files != diff.files:
-            show(diff_lines(diff))
+            show(diff_lines(with_nearest(opened, diff)))
         choice = _ask("\n", _choices(diff))
         if choice in ("skip", "quit"):
             return choice

@@ -1,0 +1,78 @@
+import os
+
+import pexpect
+from support import GITMEM
+
+
+def terminal(space, *words, rows=100, **env):
+    return pexpect.spawn(
+        GITMEM[0],
+        [*GITMEM[1:], *words],
+        cwd=space.root,
+        env={**os.environ, "TERM": "xterm", **env},
+        dimensions=(rows, 120),
+        timeout=60,
+        encoding="utf-8",
+    )
+
+
+def converse(child, *exchanges):
+    for prompt, answer in exchanges:
+        child.expect(prompt)
+        child.sendline(answer)
+    child.expect(pexpect.EOF)
+    return child.before
+
+
+def test_colour_is_for_terminals_that_want_it(space):
+    space.ws.propose("oven.md", "Hot.\n")
+    assert "\x1b[" in converse(terminal(space, "list"))
+    assert "\x1b[" not in converse(terminal(space, "list", NO_COLOR="1"))
+    assert "\x1b[32m+Hot." in converse(terminal(space, "diff", "oven", "--patch"))
+
+
+def test_only_long_output_goes_to_the_pager(space):
+    space.ws.propose("oven.md", "".join(f"- Line {number}\n" for number in range(30)))
+    assert "PAGED" in converse(terminal(space, "diff", "oven", rows=20, PAGER="sed s/^/PAGED/"))
+    assert "PAGED" not in converse(terminal(space, "diff", "oven", rows=60, PAGER="sed s/^/PAGED/"))
+
+
+def test_long_work_shows_progress(make):
+    space = make({f"n{number}.md": f"Note {number}.\n" for number in range(1200)}, init=False)
+    assert "Indexing: 500 of" in converse(terminal(space, "init"))
+
+
+def test_review_offers_each_decision(space):
+    menu = r"uit: "
+    space.ws.propose("oven.md", "- Red.\n- Green.\n", agent="a")
+    space.ws.propose("free.md", "All is free.\n", agent="a")
+    space.ws.propose("big.md", "word " * 5000, agent="a")
+    space.ws.propose("log/2026-03-01.md", "- Closed up.\n", agent="a")
+    space.ws.propose("wifi.md", "Ask first.\n", agent="a")
+    space.ws.propose("later.md", "Later.\n", agent="a")
+    ending = converse(
+        terminal(space, "review", rows=500, EDITOR="sed -i s/first/later/"),
+        *[(menu, "p"), ("Take this", "n"), ("Take this", "y"), ("Reason", "Not red")],
+        *[(menu, "x"), (menu, "c"), ("Comment", "Says who?"), (menu, "r"), ("Reason", "Untrue")],
+        *[(menu, "w"), ("waive size", "A glossary"), (menu, "k"), (menu, "e"), (menu, "s")],
+    )
+    assert "4 merged, 1 rejected, 1 still waiting" in ending
+    assert (space.read("oven.md"), space.read("wifi.md")) == ("- Green.\n", "Ask later.\n")
+    assert space.read("log/2026-03-01.md") == "- Opened the shop.\n- Closed up.\n"
+    assert [one.text for one in space.ws.diff("free").decisions] == ["Says who?", "Untrue"]
+
+
+def test_review_refuses_what_changed_on_screen_and_shows_it_again(space):
+    space.ws.propose("oven.md", "- Hot.\n", agent="a")
+    child = terminal(space, "review")
+    child.expect("uit: ")
+    space.ws.propose("oven.md", "- Unseen.\n", append=True, agent="a")
+    child.sendline("a")
+    child.expect("has changed since")
+    assert "0 merged" in converse(child, (r"(?s)Unseen.*Unseen.*uit: ", "q"))
+    assert not space.exists("oven.md")
+
+
+def test_review_needs_a_terminal(space):
+    space.ws.propose("oven.md", "Hot.\n")
+    assert "needs a terminal" in space.cli("review", stdin="a\n", status=1).stderr
