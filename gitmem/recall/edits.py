@@ -12,11 +12,11 @@ def edited(policy: Policy, text: str, edit: Edit) -> str:
     if not edit.old:
         return _added(policy, text, edit)
     entries = parse(text.removeprefix(BOM), edit.file)
-    wanted = {one.key for one in parse(edit.old, "")} if len(parse(edit.old, "")) == 1 else set()
+    keys = [one.key for one in parse(edit.old, "")]
     found = [
         position
         for position, entry in enumerate(entries)
-        if entry.key and (entry.key in wanted or canonical(entry.text).split() == edit.old.removesuffix(",").split())
+        if entry.key and ([entry.key] == keys or canonical(entry.text).split() == edit.old.removesuffix(",").split())
     ]
     if len(found) != 1:
         raise bad_reply(f"{excerpt(edit.old)} is {'more than one' if found else 'no whole'} entry of {edit.file}")

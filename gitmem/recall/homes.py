@@ -1,10 +1,10 @@
 """Finding the entry that already holds a fact, in memory as one agent sees it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitmem.recall.found import Hit
-from gitmem.recall.search import current_index, facts_like
+from gitmem.recall.search import PROSE, current_index, facts_like
 from gitmem.review.store import Store
 from gitmem.review.treemerge import text_of
 from gitmem.review.view import pending_edits
@@ -14,7 +14,6 @@ from gitmem.text.query import spaced
 from gitmem.text.revision import Revision, revision_of
 
 _CANDIDATES, _RANKED = 20, 5000
-_PROSE = ("item", "paragraph", "block", "row")
 
 
 class Home(NamedTuple):
@@ -40,11 +39,11 @@ def find_home(store: Store, fact: str, agent: str, target: str) -> Home | None:
         return known
     parts = [entry.text for entry in parse(fact, "") if entry.key and entry.kind != "heading"]
     if len(parts) > 1:
-        first, *others = (find_home(store, part, agent, target) for part in parts)
-        return first if all(home and not home.revision.old for home in (first, *others)) else None
+        each = (find_home(store, part, agent, target) for part in dict.fromkeys(parts))
+        all_known = all(home and not home.revision.old for home in each)
+        return find_home(store, parts[0], agent, target) if all_known else None
     # Several entries of one shape are a series, such as a price list.
-    places = {(home.path, home.entry.line) for home in homes}
-    return homes[0] if len(places) == 1 and tier != "log" else None
+    return homes[0] if len(homes) == 1 and tier != "log" else None
 
 
 def _homes(store: Store, fact: str, agent: str, target: str, *, everywhere: bool) -> Iterator[Home]:
@@ -58,7 +57,7 @@ def _homes(store: Store, fact: str, agent: str, target: str, *, everywhere: bool
                 edited.add(path)
                 for entry, revision in _matches(store, path, text_of(repo, blob), fact):
                     approved = parse(text_of(repo, repo.trees.file(store.tree, path)) or "", path)
-                    yield Home(path, entry, revision, None if entry.key in _keys(approved) else proposal)
+                    yield Home(path, entry, revision, None if entry.key in {one.key for one in approved} else proposal)
     for path, blob in files.items():
         if path not in edited:
             yield from (Home(path, *match, None) for match in _matches(store, path, text_of(repo, blob), fact))
@@ -68,12 +67,8 @@ def _matches(store: Store, path: str, text: str | None, fact: str) -> Iterator[t
     wanted = set(spaced(fact).split())
     is_index = path in store.policy.indexes
     for entry in parse(text or "", path):
-        if entry.kind not in _PROSE or (is_index and link_targets(entry.key, path)):
+        if entry.kind not in PROSE or (is_index and link_targets(entry.key, path)):
             continue
         shared = wanted.intersection(spaced(f"{entry.section} {entry.key}").split())
         if len(shared) * 3 >= len(wanted) and (revision := revision_of(entry.body, entry.section, fact)):
             yield entry, revision
-
-
-def _keys(entries: Iterable[Entry]) -> set[str]:
-    return {entry.key for entry in entries}

@@ -3,14 +3,14 @@
 from gitmem.catalog.fulltext import ARCHIVES, LOGS
 from gitmem.recall.access import note_access
 from gitmem.recall.found import Hit
-from gitmem.recall.search import as_hits, by_words, current_index
+from gitmem.recall.search import QUERY_CHARACTERS, as_hits, by_words, current_index
 from gitmem.recall.semantic import vectors
 from gitmem.records import Diff, Finding
 from gitmem.review.store import Store
 
 
 def search(store: Store, query: str, limit: int, *, archives: bool, use_model: bool) -> list[Hit]:
-    shelf = ARCHIVES if archives else LOGS
+    query, shelf = query[:QUERY_CHARACTERS], ARCHIVES if archives else LOGS
     scores = store.run(lambda store: by_words(current_index(store), query, limit, shelf))
     model = vectors(store) if use_model and limit > 0 else None
     hits = as_hits(model.rescored(query, scores, limit) if model else scores, query, limit)

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -11,6 +12,7 @@ from typing import IO
 from gitmem.errors import NotFound, Refused
 from gitmem.git.settings import own_setting
 from gitmem.review.store import Store
+from gitmem.text.statements import excerpt
 
 KEY = "gitmem.learnCommand"
 MAX_REPLY_BYTES = 1 << 20
@@ -42,8 +44,16 @@ def ask(store: Store, command: str, prompt: str, agent: str, timeout: float) -> 
     ):
         asked.write(prompt.encode(errors="replace"))
         asked.seek(0)
-        streams = {"stdin": asked, "stdout": reply, "stderr": complaint}
-        process = subprocess.Popen(command, shell=True, cwd=folder, env=environment, start_new_session=True, **streams)  # type: ignore[call-overload]
+        process = subprocess.Popen(
+            command,
+            shell=True,
+            cwd=folder,
+            env=environment,
+            start_new_session=True,
+            stdin=asked,
+            stdout=reply,
+            stderr=complaint,
+        )
         try:
             _wait(process, timeout, reply, complaint)
         finally:
@@ -68,14 +78,15 @@ def _wait(process: "subprocess.Popen[bytes]", timeout: float, *outputs: IO[bytes
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
 
 def _last_words(output: IO[bytes]) -> str:
-    from gitmem.text.statements import excerpt
-
     output.seek(0)
     text = output.read(MAX_REPLY_BYTES).decode(errors="replace").strip()
     return f": {excerpt(text, _COMPLAINT)}" if text else ""

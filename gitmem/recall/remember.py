@@ -8,6 +8,7 @@ from gitmem.recall.found import Remembered
 from gitmem.recall.homes import Home, find_home
 from gitmem.recall.nearest import near_facts
 from gitmem.recall.placement import hook, place
+from gitmem.recall.search import PROSE
 from gitmem.records import Origin, Proposal, Write
 from gitmem.review.propose import propose
 from gitmem.review.queue import open_proposals
@@ -70,7 +71,7 @@ def _corrections(store: Store, home: Home, origin: Origin) -> Iterator[Write]:
 
 
 def _in_home(entries: list[Entry], home: Home, source: str) -> Iterator[str]:
-    prose = [entry.key for entry in entries if entry.kind in ("item", "paragraph", "block", "row")]
+    prose = [entry.key for entry in entries if entry.kind in PROSE]
     is_card = len(prose) <= 2
     for previous, entry in zip([None, *entries], entries, strict=False):
         body = entry.body

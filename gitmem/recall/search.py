@@ -11,7 +11,9 @@ from gitmem.review.store import Store
 from gitmem.text.query import STOP_WORDS, phrase, spaced, terms
 from gitmem.text.secrets import mask
 
-_QUERY_CHARACTERS, _TERMS_COUNTED, _TERMS_USED = 2000, 96, 16
+PROSE = ("item", "paragraph", "block", "row")
+"""The kinds of entry that can state a fact."""
+QUERY_CHARACTERS, _TERMS_COUNTED, _TERMS_USED = 2000, 96, 16
 _RANKED = 5000  # matches scored for one query, which bounds its time
 _SPARE = 40  # fetched beyond the limit, since weights reorder them
 _SHELF_WEIGHTS = {FACTS: 1.0, WORKING: 0.85, LOGS: 0.75, ARCHIVES: 0.65}
@@ -40,7 +42,7 @@ def by_words(index: FullText, query: str, limit: int, shelf: int) -> dict[Row, f
     """Entries with all the words, and if those are few, entries with some."""
     if limit < 1:
         return {}
-    query, fetched = query[:_QUERY_CHARACTERS], min(limit, _RANKED) + _SPARE
+    query, fetched = query[:QUERY_CHARACTERS], min(limit, _RANKED) + _SPARE
     scores: dict[Row, float] = {}
     for typed in (query, *_compounded(index, query, shelf)):
         wanted, in_order = terms(typed), spaced(typed)
@@ -52,7 +54,7 @@ def by_words(index: FullText, query: str, limit: int, shelf: int) -> dict[Row, f
 
 def facts_like(index: FullText, text: str, limit: int, among: int) -> list[Row]:
     """The entries in fact files that share the most telling words with a text."""
-    counts = _counts(index, terms(text[:_QUERY_CHARACTERS]), FACTS, among, prefixes=False)
+    counts = _counts(index, terms(text[:QUERY_CHARACTERS]), FACTS, among, prefixes=False)
     if not counts:
         return []
     complete = index.best(" AND ".join(counts), FACTS, limit, among)
@@ -64,6 +66,11 @@ def weight(row: Row) -> float:
     return _SHELF_WEIGHTS[row.shelf] * _KIND_WEIGHTS.get(row.kind, 1.0)
 
 
+def share_found(body: str, wanted: Sequence[str]) -> float:
+    """Roughly, the share of a query's terms that stand in a spaced text."""
+    return sum(term[:4] in body for term in wanted) / max(len(wanted), 1)
+
+
 def as_hits(scores: Mapping[Row, float], query: str, limit: int) -> list[Hit]:
     """The best rows, scored against the very best. Each further row of a file counts for less, so others show."""
     seen: Counter[str] = Counter()
@@ -72,7 +79,7 @@ def as_hits(scores: Mapping[Row, float], query: str, limit: int) -> list[Hit]:
         damped.append((scores[row] * _SAME_FILE ** min(seen[row.path], 5), row))
         seen[row.path] += 1
     damped.sort(key=lambda scored: (-scored[0], scored[1].path, scored[1].line))
-    wanted = terms(query[:_QUERY_CHARACTERS])
+    wanted = terms(query[:QUERY_CHARACTERS])
     return [Hit(row.path, *_window(row, wanted), round(score / damped[0][0], 4)) for score, row in damped[:limit]]
 
 
@@ -118,7 +125,7 @@ def _fit(row: Row, typed: str, wanted: Sequence[str]) -> float:
     body = spaced(row.text)
     if f" {typed} " in f" {body} ":
         return _IN_ORDER
-    return 1.0 if any(term[:4] in body for term in wanted) else _ONLY_PLACE
+    return 1.0 if share_found(body, wanted) else _ONLY_PLACE
 
 
 def _window(row: Row, wanted: Sequence[str]) -> tuple[int, str]:

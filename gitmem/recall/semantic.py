@@ -69,7 +69,7 @@ def download(name: str) -> str:
     try:
         folder = os.path.dirname(hf_hub_download(name, _TOKENIZER, revision=revision))
     except (OSError, ValueError) as error:
-        raise NotFound(f"{name} is no folder, and cannot be downloaded: {_reason(error)}", hint) from error
+        raise NotFound(f"{name} is no folder, and cannot be downloaded ({type(error).__name__})", hint) from error
     for file in _MODEL_FILES:
         with suppress(OSError):
             hf_hub_download(name, file, revision=revision)
@@ -91,7 +91,7 @@ def load(folder: str) -> "Encoder":
     except ImportError as error:
         raise NotFound(f"the package {error.name} is missing or too old", _EXTRA) from error
     except Exception as error:  # neither library's errors have a narrower base
-        raise BadInput(f"cannot use the model in {folder}: {_reason(error)}", hint) from error
+        raise BadInput(f"cannot use the model in {folder}: {str(error).strip()[:200]}", hint) from error
     return encoder
 
 
@@ -100,7 +100,3 @@ def _vectors(store: Store, folder: str) -> "Vectors":
     from gitmem.recall.vectors import Vectors
 
     return Vectors(store, encoder)
-
-
-def _reason(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0][:200]

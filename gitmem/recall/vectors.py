@@ -10,17 +10,17 @@ from gitmem.catalog.database import Database
 from gitmem.catalog.fulltext import FACTS, Row
 from gitmem.recall import nearest
 from gitmem.recall.encoder import Encoder, Vector, cosine
-from gitmem.recall.search import current_index, weight
+from gitmem.recall.search import PROSE, current_index, share_found, weight
 from gitmem.records import Diff, Finding
 from gitmem.review.store import Store
+from gitmem.text.query import spaced, terms
 
 _SCHEMA = "CREATE TABLE vectors (key BLOB PRIMARY KEY, vector BLOB);"
 _CATCH_UP_SECONDS = 1.0
 _BATCH = 200
-_EMBEDDED_KINDS = ("item", "paragraph", "block", "row")
 _FEWEST_CHARACTERS = 12
 _RELATED = 0.3  # the cosine below which an entry that shares no word with the query is no answer
-_WORDS_WEIGHT = 0.3
+_WORDS_WEIGHT, _LEAST = 0.4, 0.01
 _EMBEDDED_MATCHES, _CANDIDATES = 50, 3
 
 
@@ -38,9 +38,12 @@ class Vectors:
         known = self._of([row.text for row in matches[:_EMBEDDED_MATCHES]], inf)
         related = self._most_like([asked], limit * 3)[0]
         scores = {row: score * weight(row) for row, score in related.items() if score >= _RELATED}
+        wanted = terms(query)
         for row in matches:
             meant = cosine(asked, known.get(row.text)) or related.get(row, _RELATED)
-            scores[row] = max(meant, 0) * weight(row) + _WORDS_WEIGHT * by_words[row] / by_words[matches[0]]
+            # The best match by words may still be a poor one, with a single word of many.
+            worded = by_words[row] / by_words[matches[0]] * share_found(spaced(row.text), wanted) ** 2
+            scores[row] = max(meant, _LEAST) * weight(row) + _WORDS_WEIGHT * worded
         return scores
 
     def notes(self, diff: Diff, added: Sequence[nearest.Added]) -> list[Finding]:
@@ -68,7 +71,7 @@ class Vectors:
 
     def _facts(self) -> list[Row]:
         rows = self._store.run(lambda store: list(current_index(store).all_rows(FACTS)))
-        return [row for row in rows if row.kind in _EMBEDDED_KINDS and len(row.text) >= _FEWEST_CHARACTERS]
+        return [row for row in rows if row.kind in PROSE and len(row.text) >= _FEWEST_CHARACTERS]
 
     def _most_like(self, wanted: Sequence[Vector], limit: int) -> list[dict[Row, float]]:
         rows = self._facts()

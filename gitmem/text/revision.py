@@ -6,6 +6,7 @@ changed only where it is what the sentence says about its subject, and not part 
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -17,7 +18,7 @@ _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _DURATION = r"(?:second|minute|hour|day|week|month|year)s?\b|分钟|小时|時間|[天秒]"
 _SIZE = r"[kmgt]b\b"
 _VALUE = (
-    rf"(?i)(?<![a-z\d_./#@=-])(?:[-−]?[$€£¥₹]?\d++(?:[-.,:/]\d++)*+(?:\s?(?:{_DURATION}|{_SIZE}|[ap]m\b|%)|[km]\b)?"
+    rf"(?i)(?<![a-z\d_./#@=-])(?<![a-z]:)(?:[-−]?[$€£¥₹]?\d++(?:[-.,:/]\d++)*+(?:\s?(?:{_DURATION}|{_SIZE}|[ap]m\b|%)|[km]\b)?"
     rf"(?![a-z_@])|{_DAY}\b)"
 )
 # Things of which a subject has just one, so that another name for it is a change.
@@ -44,6 +45,7 @@ _PARTICIPLE = r"(?:(\w+)\s+)?\b\w{2,}[^\We]ed\b"
 _BEFORE_PARTICIPLE = frozenset({"is", "are", "be", "not", "never", "the", "a", "an"})
 _PRONOUN = r"\W*(?:it|its|he|his|she|her|they|their|this|that|these|those|there)\b"
 _DENIAL = r"[❌✗✘🚫⛔?？←]|~~"
+_FORBIDDING = r"(?i)\W*(?:never|don['’]?ts?|do not|avoid|wrong|禁止|不要)\W*\Z"
 _SUBJECT_WORDS = 2
 _SENTENCE = r"(?s)\S.*?(?:(?<=\w\w[.!?])(?=\s)|(?<=[\d%)`*][.!?])(?=\s+[A-Z])|(?<=[。！？])|\Z)"
 _LEAD = r"\ufeff?[\s>]*+(?:(?:[-*+•]|\d{1,3}[.)])\s++)?"
@@ -64,7 +66,7 @@ class Revision(NamedTuple):
 
 def revision_of(entry: str, heading: str, fact: str) -> Revision | None:
     """Looks at the whole entry and at each sentence. The heading may supply the subject, as in "Port: 80"."""
-    if len(entry) > _LONGEST or "~~" in entry:
+    if len(entry) > _LONGEST or "~~" in entry or re.match(_FORBIDDING, heading):
         return None
     fact = fact[_lead(fact) :].strip()
     start = _lead(entry)
@@ -110,6 +112,7 @@ def _lead(text: str) -> int:
     return found.end() if found else 0
 
 
+@lru_cache(maxsize=64)
 def _gist(text: str) -> tuple[list[str], list[str], list[str]]:
     """The words, the values as written, and the marks that turn a statement into its opposite or a question."""
     text = re.sub(r"(?<=\d),(?=\d{3}\b)|です(?=。|\Z)", "", normalize("NFKC", text))
@@ -165,6 +168,6 @@ def _is_predicate(before: str, value: str, after: str) -> bool:
     if re.search(_NAMING, near) or re.search(_LINK, after) or re.match(r"\W*(?:st|nd|rd|th)\b|\W*[号年月楼階]", after):
         return False
     if re.search(rf"(?:{_LINK})(?: now| currently| about| de)?\W*\Z", near):
-        return bool(dimension) or not re.match(r"\W*an? ", before)
+        return _has_subject(before, "") and (bool(dimension) or not re.match(r"\W*an? ", before))
     # In "the train at 9:15 stops here" the sentence goes on, so the time only said which train.
     return bool(re.search(_COUNTED, near) or (dimension and re.search(_MEASURED, near) and re.match(_SETTING, after)))

@@ -73,7 +73,9 @@ def test_learning_the_same_again_files_nothing(blocks, answer):
 
 @pytest.mark.parametrize("form", ["```json\n%s\n```\n", "Here it is:\r\n```\r\n%s\r\n```\r\nDone.", "\ufeff %s"])
 def test_a_code_fence_is_tolerated(blocks, answer, form):
-    answer(blocks, form % json.dumps({"facts": [{"text": "Wrap code in ``` when replying to the team."}]}))
+    answer(
+        blocks, form % json.dumps({"facts": [{"text": "Wrap code in ``` when replying\n\tto the 👩\u200d💻 team."}]})
+    )
     assert len(blocks.ws.learn(CHAT).proposals) == 1
 
 

@@ -61,7 +61,7 @@ def test_new_then_known_then_changed_in_every_layout(make, layout, approving):
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("approving", [False, True])
 def test_neighbouring_facts_all_survive(make, layout, approving):
-    space = make(layout=layout)
+    space = make({"MEMORY.md": "# Memory\n"} if layout == "claude-code" else {}, layout=layout)
     facts = [f"On the edge firewall in Leeds, the rule for port {port} is open." for port in (80, 443, 22)]
     facts += [
         "Sam works from home on Monday.",

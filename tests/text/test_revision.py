@@ -71,6 +71,8 @@ def test_a_changed_value_is_all_that_changes(entry, fact, result):
         ("The port of db1 is 5432.", "The port of db2 is 5432."),
         ("The staging port is 5432.", "The production port is 5433."),
         ("The staging port is 5432.", "The staging port is also 5433."),
+        ("See `shop/till.py:207`", "See `shop/till.py:29`"),
+        ("**Covers**: 12 recipes", "**Covers**: 14 recipes"),
         ("Timeout is 30 seconds.", "Timeout is 60 seconds."),
         ("Its request timeout is 30 seconds.", "Its request timeout is 60 seconds."),
         ("The delivery fee is $5.", "The delivery fee is 5%."),
@@ -91,3 +93,7 @@ def test_a_changed_value_is_all_that_changes(entry, fact, result):
 def test_a_neighbour_is_neither(entry, fact):
     assert revision_of(entry, "", fact) is None
     assert revision_of(fact, "", entry) is None
+
+
+def test_an_entry_under_a_ban_does_not_say_what_it_reads():
+    assert revision_of("- Deploy on Fridays.", "Never", "Deploy on Fridays.") is None

@@ -3,13 +3,14 @@ from typing import Any, BinaryIO
 
 import click
 
+from gitmem import BadInput
 from gitmem.api.filing import MODEL_SECONDS, RECENT_CHARACTERS
 from gitmem.cli.commands.search import hit_lines
 from gitmem.cli.options import json_option, origin_options, workspace
 from gitmem.cli.output import print_json, safe, show
 from gitmem.cli.proposals import any_stuck, report
 
-_TAIL_BYTES = 16 << 20
+_TAIL_BYTES, _PIPED_BYTES = 16 << 20, 64 << 20
 
 
 @click.command("learn")
@@ -62,4 +63,7 @@ def command(transcript: BinaryIO | None, distil: bool, show_prompt: bool, as_jso
 def _tail(stream: BinaryIO) -> str:
     if stream.seekable() and os.fstat(stream.fileno()).st_size > _TAIL_BYTES:
         stream.seek(-_TAIL_BYTES, os.SEEK_END)
-    return stream.read()[-_TAIL_BYTES:].decode(errors="replace")
+    data = stream.read(_PIPED_BYTES + 1)
+    if len(data) > _PIPED_BYTES:
+        raise BadInput(f"more than {_PIPED_BYTES >> 20} MB was piped in", "name the file, or pipe only its end")
+    return data[-_TAIL_BYTES:].decode(errors="replace")
