@@ -111,7 +111,7 @@ def patch_lines(patch: str) -> Iterator[str]:
     colours = {"+": "green", "-": "red"}
     signs = changed_lines(patch)
     for number, line in enumerate(safe(patch).removesuffix("\n").split("\n"), 1):
-        yield click.style(line, fg=colours.get(signs.get(number, "")), bold=line.startswith("diff --git"))
+        yield click.style(line, fg=colours.get(signs.get(number, "")), bold=line.startswith("diff --git") or None)
 
 
 def _piece(kind: str, text: str) -> str:

@@ -86,10 +86,10 @@ class Git:
         return decode(self.run(*args, stdin=stdin, env=env, ok=ok)).split("\0")[:-1]
 
     def porcelain(self) -> "git.Repo":
-        """GitPython, for set-up and remotes. Importing it costs more than a whole proposal, so it is lazy."""
+        """GitPython, for remotes. Importing it costs more than a whole proposal, so it is lazy."""
         import git
 
-        repo = git.Repo(self.directory)
+        repo = git.Repo(self.directory, expand_vars=False)
         repo.git.update_environment(**_STEADY)
         return repo
 

@@ -39,9 +39,7 @@ class Repo:
 
     @classmethod
     def create(cls, directory: str) -> "Repo":
-        import git
-
-        git.Repo.init(directory, expand_vars=False, initial_branch="main").close()
+        Git(directory).run("init", "--quiet", "--initial-branch=main")
         return cls(directory)
 
     @cached_property

@@ -130,7 +130,7 @@ class Worktree:
             if ours:
                 os.unlink(self._lock)
 
-    def stage(self, files: Mapping[str, Blob | None], *, refresh: bool = False) -> None:
+    def stage(self, files: Mapping[str, Blob | None]) -> None:
         """Set index entries, under `index_locked`. Git works on a copy, which then replaces the index."""
         import shutil
 
@@ -149,9 +149,10 @@ class Worktree:
             self._repo.objects.keep(blob.oid)
         self._repo.objects.flush()
         update = ("-c", "core.fsync=index", "update-index", "--force-write-index")
-        self._git.run(*update, "-z", "--index-info", stdin=encode(rows), env=env)
-        if refresh:
-            self._git.run(*update, "-q", "--unmerged", "--refresh", env=env)
+        if rows:
+            self._git.run("update-index", "-z", "--index-info", stdin=encode(rows), env=env)
+        # Plumbing such as `git apply --index` takes a file with a new time for a changed one.
+        self._git.run(*update, "-q", "--unmerged", "--refresh", env=env)
         os.replace(draft, self._index)
 
     def _take_lock(self) -> bool:

@@ -10,6 +10,7 @@ from gitmem.git.commits import Commit
 from gitmem.git.refs import HEADS
 from gitmem.git.trees import Change
 from gitmem.records import Decision
+from gitmem.review import journal
 from gitmem.review.store import Store
 from gitmem.review.subjects import subjects_of
 from gitmem.review.transaction import PROPOSALS
@@ -45,13 +46,20 @@ def open_tips(store: Store) -> dict[str, str]:
     for proposal in known.keys() - tips.keys():
         pending.drop(proposal)
     load_branches(store, {proposal: tip for proposal, tip in tips.items() if known.get(proposal) != tip})
-    store.db.set("pending listed", str(time.time()))
+    note_listing_current(store, time.time())
     return pending.tips()
 
 
 def keep_listing_current(store: Store) -> None:
-    if not 0 <= time.time() - float(store.catalog.db.get("pending listed") or 0) < _LISTING_LIFE:
+    listed, _, generation = store.catalog.db.get("pending listed").partition(" ")
+    if generation != journal.generation(store.repo) or not 0 <= time.time() - float(listed) < _LISTING_LIFE:
         open_tips(store)
+
+
+def note_listing_current(store: Store, listed: float | None = None) -> None:
+    """Say that the catalog knows of every ref that gitmem has moved so far. A crash leaves this unsaid."""
+    when = listed or store.db.get("pending listed").partition(" ")[0] or 0
+    store.db.set("pending listed", f"{when} {journal.generation(store.repo)}")
 
 
 def open_tip(store: Store, proposal: str) -> str | None:

@@ -1,6 +1,7 @@
 """Turning edits made in the folder into proposals, and putting the committed text back."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from gitmem.errors import GitError, Refused
 from gitmem.git.trees import Blob, Change
@@ -112,6 +113,9 @@ def _put_back(store: Store, files: Sequence[Uncommitted]) -> list[Skipped]:
         if found != wanted and not disk.replace(path, found, wanted):
             skipped.append(Skipped(path, "changed meanwhile; the next capture takes it"))
     disk.sync()
+    if files:
+        with suppress(GitError), worktree.index_locked():
+            worktree.stage({})
     return skipped
 
 

@@ -12,7 +12,6 @@ from gitmem.review.disk import Disk, OnDisk
 from gitmem.review.treemerge import FileMerger
 
 _ATTEMPTS = 5
-_REFRESH_FROM = 200  # files; after fewer, Git's next look at them is quick anyway
 
 
 class _Step(NamedTuple):
@@ -78,7 +77,7 @@ class Folder:
         self._disk.sync()
         staged = {path: step.staged for path, step in self._steps.items()}
         if staged:
-            self._worktree.stage(staged, refresh=len(staged) >= _REFRESH_FROM)
+            self._worktree.stage(staged)
 
     def _step(self, change: Change, strict: bool) -> _Step:
         staged = self._carry(change, self._staged.get(change.path, change.old), strict, "staged")

@@ -72,6 +72,11 @@ def recover(repo: Repo, held: "Folder | None" = None) -> None:
         raise GitError(message, f"{error.hint}; `gitmem status` then finishes it") from error
 
 
+def generation(repo: Repo) -> str:
+    """Changes whenever an intent is written, since that changes the folder that holds it."""
+    return str(os.stat(repo.private_dir if os.path.isdir(repo.private_dir) else repo.common_dir).st_mtime_ns)
+
+
 def _resume(repo: Repo, intent: Intent, held: "Folder | None") -> None:
     from gitmem.review.folder import Folder
 

@@ -22,7 +22,7 @@ from gitmem.review.assess import (
     waivers,
     with_decisions,
 )
-from gitmem.review.branches import Branch, keep_listing_current, register
+from gitmem.review.branches import Branch, keep_listing_current, note_listing_current, register
 from gitmem.review.commits import catch_up
 from gitmem.review.draft import Draft
 from gitmem.review.store import Store
@@ -86,7 +86,9 @@ def file_proposal(store: Store, draft: Draft, waived: Mapping[str, str]) -> Prop
         if trailers := waiver_trailers(findings, waived):
             about = [("Proposal", branch.id), ("Agent", agent), ("Tip", branch.tip)]
             transaction.record("waived", f"Waive rules for {branch.id}", store.repo.user, [*about, *trailers])
-        return with_decisions(store, [proposal])[0]._replace(joined=joined is not None)
+        (proposal,) = with_decisions(store, [proposal])
+    note_listing_current(store)
+    return proposal._replace(joined=joined is not None)
 
 
 def merge_by_policy(
