@@ -29,18 +29,28 @@ OWNER = {"GIT_COMMITTER_NAME": "Owner", "GIT_COMMITTER_EMAIL": "owner@example.co
 OWNER |= {name.replace("COMMITTER", "AUTHOR"): value for name, value in OWNER.items()}
 
 
-def git(root, *words, stdin=b"", check=True):
-    return subprocess.run(["git", "-C", root, *words], input=stdin, capture_output=True, check=check)
+def git(root, *words, stdin=b"", check=True, env=None):
+    return subprocess.run(["git", "-C", root, *words], input=stdin, capture_output=True, check=check, env=env)
 
 
-def git_reverts(root, commit, paths):
-    """Whether Git's merge is clean in the memory files. `merge-tree` takes a base only as a common parent."""
-    ours, theirs = (
-        git(root, "commit-tree", "-p", commit, "-m", "side", f"{side}^{{tree}}").stdout.decode().strip()
-        for side in ("HEAD", f"{commit}^")
-    )
-    merged = git(root, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs, check=False)
-    return not any(map(paths, merged.stdout.decode(errors="replace").split("\0")[1:-1]))
+def git_reverts(root, commit, is_memory):
+    """Whether Git's merge is clean. `merge-tree` takes a base only as a common parent."""
+    base = memory_only(root, commit, is_memory)
+    sides = [memory_only(root, side, is_memory, "-p", base) for side in ("HEAD", f"{commit}^")]
+    merged = git(root, "merge-tree", "--write-tree", *sides, check=False)
+    if not merged.stdout:
+        raise RuntimeError(merged.stderr)
+    return merged.returncode == 0
+
+
+def memory_only(root, commit, is_memory, *parents):
+    rows = git(root, "ls-tree", "-r", "-z", commit).stdout.split(b"\0")[:-1]
+    kept = b"".join(row + b"\0" for row in rows if is_memory(row.partition(b"\t")[2].decode(errors="replace")))
+    with tempfile.TemporaryDirectory() as scratch:
+        index = os.environ | {"GIT_INDEX_FILE": f"{scratch}/index"}
+        git(root, "update-index", "-z", "--index-info", stdin=kept, env=index)
+        tree = git(root, "write-tree", env=index).stdout.decode().strip()
+    return git(root, "commit-tree", *parents, "-m", "Memory", tree).stdout.decode().strip()
 
 
 def text_at_tip(root, path):
