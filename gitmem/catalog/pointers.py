@@ -32,7 +32,7 @@ class Pointers:
 
     def indexes(self, towards: str | None = None) -> Iterator[str]:
         """The indexes that a reader reaches from the front page; `towards` skips other drawers' own."""
-        queue = [self._policy.pointers.page]
+        queue = [spelled(self._catalog, self._policy.pointers.page)]
         for index in queue:
             folder = posixpath.dirname(index)
             elsewhere = towards and folder and index in self._policy.indexes and not towards.startswith(f"{folder}/")
@@ -40,7 +40,8 @@ class Pointers:
                 yield index
                 queue += [one for one in self._below(index) if one not in queue]
         # A drawer's own index is found by opening the drawer.
-        if towards and (own := self._policy.drawer_index(towards)) and own not in queue and self._read(own):
+        own = spelled(self._catalog, (towards and self._policy.drawer_index(towards)) or "")
+        if own and own not in queue and self._read(own):
             yield own
 
     def lists(self, path: str, text: str, *, among_many: bool = False) -> bool:
@@ -96,6 +97,12 @@ class Pointers:
         lines = [line for line in text.split("\n") if _names_index(line)] if _names_index(text) else []
         targets = link_targets("\n".join(lines), index)
         return [one for one in dict.fromkeys(targets) if _names_index(posixpath.basename(one))]
+
+
+def spelled(catalog: Catalog, path: str) -> str:
+    """The name under which a file that the policy names is kept, which may differ in case."""
+    holders = [one for one in catalog.facts.holders(name_mark(path)) if one.casefold() == path.casefold()]
+    return holders[0] if holders and path not in holders else path
 
 
 def links(entry: Entry, index: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ def _asked(store: Store) -> Asked:
         if one.tip and repo.objects.info(one.tip):
             changes += repo.trees.diff(repo.tree_of(one.base), repo.tree_of(one.tip))
     for path, *blobs in changes:
-        old, new = (set(map(_bare, (text_of(repo, blob) or "").split("\n"))) for blob in blobs)
+        old, new = (Counter(map(_bare, (text_of(repo, blob) or "").split("\n"))) for blob in blobs)
         asked.removed.update((path, line) for line in old - new)
         asked.listed.update(link_targets("\n".join(new - old), path))
     return asked
@@ -108,7 +109,7 @@ def _drop_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
 
 
 def _move_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
-    policy, page = survey.policy, survey.policy.pointers.page
+    policy, page = survey.policy, survey.spelled(survey.policy.pointers.page)
     if not policy.pointers.overflow or policy.fullness(page, survey.text(page)) < NEARLY_FULL:
         return
     drawers: dict[str, list[Entry]] = {}
@@ -116,7 +117,7 @@ def _move_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
         target = links(entry, page)[0] if is_pointer_line(entry, page) else ""
         index = policy.drawer_index(target) if target in survey.files and policy.needs_pointer(target) else None
         if index and not asked.to_remove(page, entry.raw):
-            drawers.setdefault(index, []).append(entry)
+            drawers.setdefault(survey.spelled(index), []).append(entry)
     moved = [entry for entries in drawers.values() for entry in entries]
     front, writes = _without(survey.text(page), [(one.line, one.body) for one in moved]), []
     for index, entries in drawers.items():
@@ -130,7 +131,7 @@ def _move_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
 
 
 def _add_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
-    policy, page = survey.policy, survey.policy.pointers.page
+    policy, page = survey.policy, survey.spelled(survey.policy.pointers.page)
     drawers: dict[str | None, list[Listing]] = {}
     for path in survey.orphans:
         if path not in asked.listed:
@@ -138,10 +139,10 @@ def _add_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
     front, writes = survey.text(page), []
 
     def read(path: str) -> str | None:
-        return front if path == page else survey.read(path)
+        return front if survey.spelled(path) == page else survey.read(path)
 
     for files in drawers.values():
-        more = pointer_writes(policy, read, files)
+        more = [one._replace(path=survey.spelled(one.path)) for one in pointer_writes(policy, read, files)]
         front = append(front, "".join(str(write.content) for write in more if write.path == page), page)
         writes += more
     # Lines past the limit would be blocked, and never loaded; `doctor` says to make room.

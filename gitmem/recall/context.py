@@ -13,7 +13,7 @@ from gitmem.catalog import shelf as shelves
 from gitmem.catalog.shelf import Card, Shelf
 from gitmem.errors import BadInput, Refused
 from gitmem.policy.layout import DROPS
-from gitmem.recall.cutting import cut, without_front_matter
+from gitmem.recall.cutting import GAP, cut, end_of, without_front_matter
 from gitmem.recall.framing import Markdown, clean, framing, one_line
 from gitmem.recall.loaded import Context, Outcome, Part, Score
 from gitmem.review.store import Store
@@ -218,7 +218,9 @@ class _Assembly:
         """Add as much of a file as fits in `room`, and record what became of it. An empty file is passed over."""
         part = Part(card.path, role, "dropped", 0, _NO_ROOM[role], score)
         if room >= _LEAST_TOKENS:
-            text = clean(self._read(card))
+            lines = () if role == "episode" else self.hits.get(card.path, ())
+            whole = self._read(card)
+            text = end_of(whole, room) if card.tier == "log" and not lines else clean(whole)
             shown = (text if role == "loaded" else without_front_matter(text, card.path)).strip()
             if not shown:
                 return None
@@ -228,8 +230,7 @@ class _Assembly:
                 return len(kept) <= room * 25 and self._page.cost(section, frame(kept)) <= room
 
             keep = "none" if role == "ranked" else "end" if card.tier == "log" else "start"
-            lines = () if role == "episode" else self.hits.get(card.path, ())
-            if fits(shown):
+            if fits(shown) and not text.startswith(GAP):
                 cost = self._page.add(section, frame(shown), position)
                 part = part._replace(outcome="whole", tokens=cost, why=_WHY[role])
             elif may_cut and (kept := cut(text, card.path, fits, lines=lines, keep=keep)):

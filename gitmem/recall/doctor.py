@@ -130,20 +130,21 @@ def _unpruned(survey: Survey, chores: Sequence[Chore]) -> Iterator[Symptom]:
 
 
 def _duplicates(survey: Survey, loaded: Collection[str]) -> Iterator[Symptom]:
-    """One finding for each two files, those with the most in common first."""
-    groups: dict[tuple[str, ...], list[Pair]] = {}
+    """One finding for two files, or for a passage that many repeat; those with the most in common first."""
+    by_files: dict[tuple[str, ...], list[Pair]] = {}
     for pair in likely_duplicates(survey.store):
         # A long document may well say a thing twice, and costs nothing until it is opened.
         if pair.path != pair.other_path or pair.path in loaded or survey.files[pair.path].size < _DOCUMENT_BYTES:
-            groups.setdefault(tuple(sorted((pair.path, pair.other_path))), []).append(pair)
-    for pair, *more in sorted(groups.values(), key=len, reverse=True):
-        message = f"and {pair.other_path}:{pair.other_line} both seem to say {excerpt(pair.text, 70)}"
-        message += (
-            f", and {len(more)} more entries match" if len(more) > 1 else ", and one more entry matches" * len(more)
-        )
-        yield Symptom(
-            "duplicate", "advice", pair.path, pair.line, message, "keep each fact in one place, and link to that"
-        )
+            by_files.setdefault(tuple(sorted((pair.path, pair.other_path))), []).append(pair)
+    by_passage: dict[tuple[str, int], list[list[Pair]]] = {}
+    for pairs in sorted(by_files.values(), key=len, reverse=True):
+        by_passage.setdefault((pairs[0].path, pairs[0].line), []).append(pairs)
+    for pairs, *elsewhere in by_passage.values():
+        first = pairs[0]
+        message = f"and {first.other_path}:{first.other_line} both seem to say {excerpt(first.text, 70)}"
+        message += f"; {len(pairs)} entries match in all" * (len(pairs) > 1)
+        message += f"; it stands in {len(elsewhere) + 2} files" * bool(elsewhere)
+        yield Symptom("duplicate", "advice", first.path, first.line, message, "keep it in one place, and link to that")
 
 
 def _install(store: Store) -> Iterator[Symptom]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from unicodedata import category, normalize
 
 from gitmem.catalog.marks import declared_mark, name_mark
+from gitmem.catalog.pointers import spelled
 from gitmem.errors import BadInput
 from gitmem.policy.layout import Kind
 from gitmem.policy.model import Policy
@@ -59,10 +60,11 @@ def place(
         fields["text"] = f"{text} (source: {source})" if source else text
         return [_in_shared_file(store, chosen, fields, agent)]
     fields["slug"] = _free_slug(store, chosen, fields, agent)
-    path = _fill(chosen.file, fields)
+    path = _path(store, chosen, fields)
     body = _fill(chosen.form, fields | {"text": f"{text}\n\nSource: {source}" if source else text})
     listing, read = Listing(path, title, hook(text)), partial(_index_text, store, agent)
     pointers = pointer_writes(policy, read, [listing]) if policy.needs_pointer(path) else []
+    pointers = [one._replace(path=spelled(store.catalog, one.path)) for one in pointers]
     return [Write(path, body.rstrip("\n") + "\n"), *pointers]
 
 
@@ -113,8 +115,9 @@ def approved_text(store: Store, path: str) -> str | None:
 
 def _index_text(store: Store, agent: str | None, path: str) -> str | None:
     """Each of the agent's pending edits will take a line of the front page, and must still fit when approved."""
-    text = approved_text(store, path)
-    waiting = store.catalog.pending.touching(agent, path) if agent and path == store.policy.pointers.page else ()
+    name = spelled(store.catalog, path)
+    text = approved_text(store, name)
+    waiting = store.catalog.pending.touching(agent, name) if agent and path == store.policy.pointers.page else ()
     return text and text + "- pending\n" * len(waiting)
 
 
@@ -123,7 +126,7 @@ def _unlinked(text: str) -> str:
 
 
 def _in_shared_file(store: Store, kind: Kind, fields: Mapping[str, str], agent: str | None) -> Write:
-    path = _fill(kind.file, fields)
+    path = _path(store, kind, fields)
     if store.policy.fields_of(path):
         fields = {name: " ".join(value.replace("|", "/").split()) for name, value in fields.items()}
     lines = [line for line in fields["text"].split("\n") if line.strip(" §")]
@@ -171,7 +174,7 @@ def _free_slug(store: Store, kind: Kind, fields: Mapping[str, str], agent: str |
     usual = _role(policy, _fill(kind.file, {**fields, "slug": "x"}))
 
     def is_free(slug: str) -> bool:
-        path = _fill(kind.file, {**fields, "slug": slug})
+        path = _path(store, kind, {**fields, "slug": slug})
         # A fact that happens to be called "soul", "log" or "index" must not become one.
         if _role(policy, path) != usual or path in policy.indexes:
             return False
@@ -180,6 +183,15 @@ def _free_slug(store: Store, kind: Kind, fields: Mapping[str, str], agent: str |
 
     names = (short, _slug(fields["description"], 2 * _SLUG_WIDTH), f"about-{short}-{fields['kind']}")
     return next(filter(is_free, names), f"note-{os.urandom(4).hex()}")
+
+
+def _path(store: Store, kind: Kind, fields: Mapping[str, str]) -> str:
+    """The kind's file, in the case in which the owner has written it or its folder."""
+    folder, name = posixpath.split(_fill(kind.file, fields))
+    above, last = posixpath.split(folder)
+    folders = (posixpath.join(above, one) for one in (last, last.capitalize(), last.upper()) if one)
+    folder = next((one for one in folders if store.repo.trees.find(store.tree, one)), folder)
+    return spelled(store.indexed(), posixpath.join(folder, name))
 
 
 def _role(policy: Policy, path: str) -> tuple[str, bool, bool]:

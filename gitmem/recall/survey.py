@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmem.catalog.pointers import Pointers
+from gitmem.catalog.pointers import Pointers, spelled
 from gitmem.git.activity import Activity, activity
+from gitmem.git.worktree import Worktree
 from gitmem.policy.globs import Globs
 from gitmem.policy.model import POLICY_FILE
 from gitmem.review.store import Store
@@ -17,7 +18,7 @@ from gitmem.text.loglines import first_date, record_lines
 
 DAY = 86400
 _COMMITS = 2000
-_TICKED = r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[xX✓✔]\]|[✅✔☑]|~~.+~~\W*$|\W{0,2}(?i:done)\W{0,2}[:：])"
+_TICKED = r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[xX✓✔]\]|[✅✔☑]|~~[^~]++~~\W*+$|\W{0,2}(?i:done)\W{0,2}[:：])"
 _FINISHED_SECTIONS = ("done", "finished", "completed", "已完成", "完了")
 
 
@@ -43,10 +44,13 @@ class Survey:
         self.pointers = Pointers(self.policy, catalog, self.read)
 
     def read(self, path: str) -> str | None:
-        listed = self.files.get(path)
+        listed = self.files.get(path) or self.files.get(self.spelled(path))
         if listed is None:
             return None
         return decode(self.store.repo.objects.read(listed.blob.oid)) if listed.size else ""
+
+    def spelled(self, path: str) -> str:
+        return spelled(self.store.catalog, path)
 
     def text(self, path: str) -> str:
         return self.read(path) or ""
@@ -77,7 +81,7 @@ class Survey:
             for entry in self.entries(index)
             for target in self.pointers.dead(index, entry)
             # A file that Git ignores is no memory, but an agent can still open it.
-            if not os.path.exists(os.path.join(self.store.repo.root, target))
+            if not os.path.exists(Worktree(self.store.repo).file(target))
         ]
 
     def dated(self, path: str) -> list[Dated]:

@@ -13,6 +13,12 @@ def tidy(store: Store, dry_run: bool) -> list[Chore]:
     found, seen = fixes(Survey(store)), store.approved
     if dry_run:
         return [chore for chore, _ in found]
-    # The policy may merge one fix at once, so each names the commit that it was worked out from.
-    filed = ((chore, propose(store, writes, Origin(OWN_AGENT, chore.message), seen)) for chore, writes in found)
-    return [chore._replace(proposal=proposal) for chore, proposal in filed if proposal]
+    # Edits of one index join one proposal, whose message must then cover them all.
+    joint = sum(chore.task.endswith("pointers") for chore, _ in found) > 1
+    filed = []
+    for chore, writes in found:
+        message = "Mend the index" if joint and chore.task.endswith("pointers") else chore.message
+        # The policy may merge one fix at once, so each names the commit that it was worked out from.
+        if proposal := propose(store, writes, Origin(OWN_AGENT, message), seen):
+            filed.append(chore._replace(proposal=proposal))
+    return filed

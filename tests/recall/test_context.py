@@ -109,10 +109,12 @@ def test_brain_follows_as_the_budget_allows_and_keeps_what_is_on_the_topic(make)
     assert "[…]\n- Saffron is dear." in ws.context("saffron", budget=600).text
 
 
-def test_a_long_log_keeps_its_end(make):
-    log = "".join(f"{number} | Item | 2026-03-01 | done\n" for number in range(500))
+@pytest.mark.parametrize("count", [100, 5000])
+def test_a_long_log_keeps_its_end(make, count):
+    log = "".join(f"{number} | Item | 2026-03-01 | done\n" for number in range(count))
     text = make({"log.md": log}, layout="bot").ws.context(budget=600).text
-    assert "\n499 | " in text
+    assert f"\n{count - 1} | " in text
+    assert text.count("[…]") == 1
     assert "\n0 | " not in text
     assert "=== fixes.md ===" in text
 

@@ -38,9 +38,9 @@ def test_orphans_dead_pointers_and_finished_work_are_listed(make):
     assert found(space) == [("dead-pointer", "MEMORY.md"), ("orphan", "people/ana.md"), ("finished", "active.md")]
 
 
-def test_likely_duplicates_are_listed_once_for_two_files(make):
+def test_likely_duplicates_are_listed_once_for_a_passage(make):
     text = "- The mill delivers rye flour every second Tuesday.\n- Our van is serviced by the garage next door.\n"
-    assert [check for check, _ in found(make({"a.md": text, "b.md": text}))] == ["duplicate"]
+    assert [check for check, _ in found(make({"a.md": text, "b.md": text, "c.md": text}))] == ["duplicate"]
 
 
 @pytest.mark.parametrize(("ages", "expected"), [((22, 15, 8, 1), [("edited-weekly", "soul.md")]), ((3, 2, 1), [])])

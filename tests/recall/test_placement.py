@@ -133,3 +133,13 @@ def test_an_unknown_kind_is_answered_with_the_known(make):
     with pytest.raises(BadInput) as raised:
         propose(make(layout="bot"), MILL, "rumour")
     assert raised.value.hint == "choose from setting, fix, handled"
+
+
+def test_facts_go_to_files_and_folders_however_their_names_are_cased(make):
+    assert file(make({"BRAIN.MD": "## Facts\n"}, layout="four-file"), MILL) == ["BRAIN.MD"]
+    files = {"Memory.md": "- [A](People/a.md)\n", "People/a.md": "A\n", "systems/index.md": "# Systems\n"}
+    space = make(files, name="cabinet", layout="cabinet")
+    assert file(space, MILL, "person", title="Mill") == ["Memory.md", "People/mill.md"]
+    assert file(space, VAN, "system", title="Van") == ["systems/index.md", "systems/van.md"]
+    space.commit({"People/b.md": "B\n"})
+    assert [(chore.paths, chore.details) for chore in space.ws.tidy()] == [(["Memory.md"], ["People/b.md"])]

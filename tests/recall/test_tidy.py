@@ -104,6 +104,8 @@ def test_finished_items_are_pruned_but_not_the_finished_steps_of_open_work(make)
     (chore,) = space.ws.tidy()
     assert (chore.proposal.state, len(chore.details)) == ("merged", 5)
     assert space.read("active.md").strip() == f"{kept}\n## Done"
+    space.cli("revert", chore.proposal.id)
+    assert done in space.read("active.md")
 
 
 @pytest.mark.parametrize(("status", "task"), [("Done", ""), ("in_progress", "Bake")])
@@ -125,3 +127,10 @@ def test_a_dry_run_changes_nothing(bot):
     assert bot.git("for-each-ref") == refs
     assert [one["agent"] for one in bot.json("tidy")["proposals"]] == ["gitmem"]
     assert bot.cli("tidy").stdout == "Nothing to tidy.\n"
+
+
+def test_a_line_that_recurs_in_newer_sections_is_archived_once(make):
+    policy = 'format = 1\ntiers.log = ["log.md"]\nupkeep.archive = [{ files = "log.md", days = 30, to = "old.md" }]\n'
+    space = make({".gitmem.toml": policy, "log.md": "".join(f"## {day(age)}\n\n- Swept.\n\n" for age in (40, 2))})
+    assert len(space.ws.tidy()) == 1
+    assert space.ws.tidy() == []
