@@ -82,7 +82,7 @@ def revision_of(entry: str, heading: str, fact: str) -> Revision | None:
 
 
 def compare_fact(older: str, newer: str) -> Revision | None:
-    if not spaced(newer):
+    if len(newer) > 3 * len(older) + 20 or not spaced(newer):
         return None
     if _gist(older) == _gist(newer):
         return Revision()
