@@ -20,8 +20,10 @@ class Conversation(NamedTuple):
 
 def recent(transcript: str, characters: int) -> Conversation:
     """What the user and the assistant said last, with secrets masked. Tool calls and their results are left out."""
-    lines = [line for line in transcript.removeprefix(BOM).split("\n") if line.strip()]
-    rows = [row for row in map(_row, lines) if row is not None]
+    transcript = transcript.removeprefix(BOM)
+    listed = _json(transcript, "[")
+    lines = listed or [_json(line, "{") for line in re.split(r"[\r\n]+", transcript) if line.strip()]
+    rows = [row for row in lines if isinstance(row, dict)]
     session = None
     # The first and last lines may be cut short, in a file that is read from the middle or still being written.
     if rows and 2 * len(rows) >= len(lines) - 2 and any("type" in row or "role" in row for row in rows):
@@ -33,9 +35,9 @@ def recent(transcript: str, characters: int) -> Conversation:
     return Conversation(text, session)
 
 
-def _row(line: str) -> dict[str, Any] | None:
+def _json(text: str, opener: str) -> Any:
     try:
-        return dict(json.loads(line)) if line.lstrip().startswith("{") else None
+        return json.loads(text) if text.lstrip().startswith(opener) else None
     except (ValueError, RecursionError):
         return None
 

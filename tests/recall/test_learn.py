@@ -223,3 +223,9 @@ def test_an_item_leaves_memory_only_when_the_brain_gets_it(make, answer):
 def test_a_layout_with_no_notes_says_how_to_name_some(blocks):
     assert "under [learn]" in blocks.cli("learn", "--distil", status=1).stderr
     blocks.cli("learn", status=2)
+
+
+@pytest.mark.parametrize("form", ["%s\r%s\r", "\ufeff%s\n\n%s", "[\n%s,\n%s\n]"])
+def test_messages_are_read_however_the_json_was_saved(blocks, form):
+    rows = '{"role": "user", "content": "I moved."}', '{"role": "tool", "content": "UNSAID"}'
+    assert "<conversation>\nUser: I moved.\n</conversation>" in blocks.ws.learning_prompts(form % rows)[0]
