@@ -54,6 +54,12 @@ class Proposing(Base):
 
         return self._store.run(capture, origin_of(agent, message, session, source), base, only, dry_run=dry_run)
 
+    def preview(self, path: str, content: str | bytes, *, agent: str | None = None) -> Proposal | None:
+        """What `capture` would make of this text once saved in the folder, findings and all. It stores nothing."""
+        from gitmem.review.preview import preview
+
+        return self._store.run(preview, Write(path, content), origin_of(agent))
+
     def read(self, path: str, *, agent: str | None = None) -> View:
         """A file's approved text; with `agent`, including that agent's pending edits.
 

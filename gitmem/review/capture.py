@@ -6,13 +6,11 @@ from contextlib import suppress
 from gitmem.errors import GitError, Refused
 from gitmem.git.trees import Blob, Change
 from gitmem.git.worktree import Worktree
-from gitmem.records import Capture, Origin, Proposal, Skipped, Write
-from gitmem.review.assess import assess, describe, merge_now
-from gitmem.review.branches import Branch
+from gitmem.records import Capture, Origin, Skipped
 from gitmem.review.disk import Disk, OnDisk
-from gitmem.review.draft import Draft
 from gitmem.review.grouping import group
-from gitmem.review.propose import default_message, file_proposal, merge_by_policy
+from gitmem.review.preview import folder_draft, preview_draft
+from gitmem.review.propose import file_proposal, merge_by_policy
 from gitmem.review.store import Store
 from gitmem.review.uncommitted import Uncommitted, differences, read_uncommitted
 from gitmem.review.writes import agent_name
@@ -37,9 +35,11 @@ def capture(
     head = repo.refs.get("HEAD") or store.approved
     seen = repo.resolve(base) if base else head
     changes = [_since(store, file.change(store), seen) if base else file.change(store) for file in files]
-    drafts = [_draft(store, one, origin, seen) for one in group(store, [one for one in changes if one.old != one.new])]
+    drafts = [
+        folder_draft(store, one, origin, seen) for one in group(store, [one for one in changes if one.old != one.new])
+    ]
     if dry_run:
-        return Capture([one for draft in drafts if (one := _preview(store, draft))], skipped)
+        return Capture([one for draft in drafts if (one := preview_draft(store, draft))], skipped)
     proposals = {}
     for done, draft in enumerate(drafts, 1):
         if proposal := file_proposal(store, draft, {}):
@@ -73,27 +73,6 @@ def _takeable(store: Store, found: Sequence[Uncommitted | Skipped]) -> tuple[lis
 
 def _since(store: Store, change: Change, seen: str) -> Change:
     return change._replace(old=store.repo.trees.file(store.repo.tree_of(seen), change.path))
-
-
-def _draft(store: Store, changes: Sequence[Change], origin: Origin, seen: str) -> Draft:
-    writes = [Write(change.path, store.repo.trees.content(change.new)) for change in changes]
-    return Draft(store, writes, origin, seen, changes)
-
-
-def _preview(store: Store, draft: Draft) -> Proposal | None:
-    from gitmem.review.joining import join
-
-    branch, assessment = join(store, draft) or (None, None)
-    assessment = assessment or assess(store, merge_now(store, draft.start, draft.on_start()), draft.origin.agent)
-    if not assessment.changes:
-        return None
-    shown = branch or Branch(f"{draft.origin.agent}/(new)", "", draft.start, [], assessment.changes, on_approved=True)
-    return describe(store, shown, assessment, history=False)._replace(
-        branch=None,
-        tip=None,
-        joined=branch is not None,
-        message=draft.origin.message or default_message(draft.changes()),
-    )
 
 
 def _put_back(store: Store, files: Sequence[Uncommitted]) -> list[Skipped]:

@@ -1,0 +1,1 @@
+"""Adapters for agent runtimes, on the public API."""

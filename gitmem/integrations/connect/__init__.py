@@ -1,0 +1,1 @@
+"""Setting a runtime up to work with gitmem. Each module works out a `Plan`, which changes nothing until applied."""

@@ -1,0 +1,31 @@
+"""Other MCP clients: the settings to paste. No file is touched."""
+
+import json
+import sys
+
+from gitmem import Workspace
+from gitmem.integrations.connect.plan import Plan, Request
+
+PLACES = {
+    "codex": "~/.codex/config.toml",
+    "gemini": "~/.gemini/settings.json",
+    "cursor": "~/.cursor/mcp.json",
+    "mcp": "your client's MCP settings",
+}
+
+
+def plan(request: Request, client: str) -> Plan:
+    if request.remove:
+        return Plan(None, by_hand=f"Take the server named gitmem out of {PLACES[client]}.")
+    with Workspace(request.workspace or request.directory) as workspace:
+        workspace.policy  # noqa: B018 - refuses a repo that is no workspace
+    agent = request.agent or ("agent" if client == "mcp" else client)
+    server = {"command": sys.executable, "args": ["-P", "-m", "gitmem", "-C", workspace.root, "mcp", "--agent", agent]}
+    if client == "codex":
+        # A JSON string or list of strings is TOML too.
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in server.items())
+        text = "\n".join(["[mcp_servers.gitmem]", *lines])
+    else:
+        text = json.dumps({"mcpServers": {"gitmem": server}}, indent=2, ensure_ascii=False)
+    notes = [f"Add this to {PLACES[client]}. The server needs gitmem's `mcp` extra."]
+    return Plan(workspace.root, notes=notes, by_hand=text)

@@ -1,0 +1,78 @@
+"""Other programs' settings files: read strictly, and written back in the form in which they were found."""
+
+import codecs
+import json
+import re
+from typing import Any
+
+from gitmem import Refused
+from gitmem.integrations.connect.plan import FileEdit, read
+
+Settings = dict[str, Any]
+
+
+class TextFile:
+    """`text` has no BOM, and LF for line ends."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self.data = path, read(path)
+        try:
+            self.text = (self.data or b"").decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError as error:
+            raise self.broken("it is not UTF-8") from error
+
+    def edit(self, text: str | None) -> FileEdit:
+        if text is None or text == self.text:
+            return FileEdit(self.path, self.data, None if text is None else self.data)
+        old = self.data or b""
+        text = text.replace("\n", "\r\n") if b"\r\n" in old else text
+        mark = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8)
+        return FileEdit(self.path, self.data, mark + text.encode(errors="backslashreplace"))
+
+    def with_line_end(self) -> str:
+        """The text, ready for more lines."""
+        return self.text + "\n" * (self.text[-1:] not in ("", "\n"))
+
+    def broken(self, cause: object) -> Refused:
+        return Refused(f"cannot use {self.path}: {cause}; nothing was changed", "correct the file and run this again")
+
+    def part(self, settings: Settings, key: str, kind: type = dict) -> Any:
+        """The object or list under a key, added if it is missing."""
+        if settings.get(key) is None:
+            settings[key] = kind()
+        if not isinstance(settings[key], kind):
+            raise self.broken(f"`{key}` should be {'a list' if kind is list else 'a set of keys'}")
+        return settings[key]
+
+
+class JsonFile(TextFile):
+    def load(self) -> Settings:
+        try:
+            settings = json.loads(self.text.strip() or "{}", object_pairs_hook=_once_each)
+        except (ValueError, RecursionError) as error:
+            raise self.broken(error) from error
+        if not isinstance(settings, dict):
+            raise self.broken("it should hold a JSON object")
+        return settings
+
+    def saved(self, settings: Settings) -> FileEdit:
+        if settings == self.load():
+            return self.edit(self.text)
+        indent = found[0] if (found := re.search(r'(?m)^[ \t]+(?=")', self.text)) else 2
+        ending = "\n" * (self.text.endswith("\n") or not self.text)
+        return self.edit(json.dumps(settings, indent=indent, ensure_ascii=False) + ending if settings else None)
+
+
+def drop_if_empty(settings: Settings, *keys: str) -> None:
+    for key in keys:
+        if settings.get(key) in ({}, []):
+            del settings[key]
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> Settings:
+    settings: Settings = {}
+    for key, value in pairs:
+        if key in settings:
+            raise ValueError(f"the key `{key}` appears twice")
+        settings[key] = value
+    return settings

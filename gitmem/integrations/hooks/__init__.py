@@ -1,0 +1,1 @@
+"""The program that a runtime starts on each hook event."""

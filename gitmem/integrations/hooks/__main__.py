@@ -1,0 +1,33 @@
+"""Reads one event on standard input. It avoids click, whose usage errors exit 2, which a runtime takes for a veto."""
+
+import gc
+import json
+import sys
+from importlib import import_module
+
+from gitmem import GitmemError
+from gitmem.integrations.hooks.options import parse
+
+
+def main() -> int:
+    try:
+        options = parse(sys.argv[1:])
+        dialect = import_module(f"gitmem.integrations.hooks.{options.dialect}")
+        if answer := dialect.answer(options, json.load(sys.stdin.buffer)):
+            print(json.dumps(answer))
+    except Exception as error:
+        from gitmem.recall.framing import clean
+
+        known = isinstance(error, GitmemError)
+        cause = "; ".join(filter(None, (error.message, error.hint))) if isinstance(error, GitmemError) else repr(error)
+        advice = "" if known else "; `gitmem connect` sets the hooks up again"
+        message = clean(f"gitmem: the hook failed, so memory may hold unreviewed edits: {cause}{advice}")
+        print(json.dumps({"systemMessage": message}))
+        print(message, file=sys.stderr)
+        return 1
+    finally:
+        gc.freeze()  # spares the interpreter a last collection
+    return 0
+
+
+sys.exit(main())

@@ -1,0 +1,35 @@
+"""The hook's command line, as `connect` writes it and the hook reads it."""
+
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+MODULE = "gitmem.integrations.hooks"
+
+
+class Options(NamedTuple):
+    dialect: str
+    folder: str
+    """No memory lies outside it."""
+    agent: str
+    identity: bool = False
+    learn_every: int = 0
+    replaced: str = ""
+    """The settings that `connect` replaced, as JSON, for `connect --remove`."""
+
+    def command(self) -> list[str]:
+        # -P keeps the project's own files off the import path.
+        words = [f"{name}={value}" for name, value in self._asdict().items() if value]
+        return [sys.executable, "-P", "-m", MODULE, *words]
+
+
+def parse(words: Sequence[str]) -> Options:
+    given = dict(word.partition("=")[::2] for word in words)
+    return Options(
+        given["dialect"],
+        given["folder"],
+        given["agent"],
+        given.get("identity") == "True",
+        int(given.get("learn_every", 0)),
+        given.get("replaced", ""),
+    )

@@ -1,0 +1,200 @@
+"""What gitmem does at each point of an agent's turn, whatever the runtime."""
+
+import json
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from gitmem import BadInput, Capture, Workspace
+from gitmem.api.proposing import UNKNOWN_AGENT
+from gitmem.integrations.hooks import wording
+from gitmem.integrations.hooks.options import Options
+from gitmem.integrations.sweep import Edit, sweep
+from gitmem.integrations.turns import Turn, Turns, Writer
+from gitmem.review.files import read_if_there, remove, write_whole
+from gitmem.text.entries import decode
+
+_NOBODY = Writer(UNKNOWN_AGENT)
+
+
+class Replacement(NamedTuple):
+    old: str
+    new: str
+    everywhere: bool = False
+
+
+class Said(NamedTuple):
+    to_model: str = ""
+    to_user: str = ""
+
+
+NewText = str | Sequence[Replacement] | Callable[[str], str] | None
+"""A whole text, edits, a function of the present text, or None if the tool does not say."""
+
+
+class Session:
+    def __init__(self, options: Options, session: str | None, cwd: str | None) -> None:
+        self._options = options
+        self._writer = Writer(options.agent, session or None)
+        self._cwd = cwd or options.folder
+
+    def begin(self, *, turn: bool, afresh: bool, room: float = math.inf) -> Said:
+        """Before memory loads or a turn starts. `afresh`: the model has lost what it was told. `room`: UTF-16 units."""
+        found = self._turns.open_turns()
+        if turn:
+            found = [one.interrupted() if one.writer == self._writer else one for one in found]
+        taken = sweep(self._workspace, self._turns, found, likely=_NOBODY, otherwise=_NOBODY)
+        if turn:
+            self._turns.close(self._writer)
+            self._turns.note(self._writer, "begin")
+        if afresh:
+            self._turns.forget_old()
+        news, remarks = self._news(afresh), [wording.for_user(taken, self._workspace.root), self._learning_failure()]
+        if turn and self._options.identity:
+            identity, remark = wording.identity(self._workspace, room - len(news.encode("utf-16-le")) // 2)
+            news, remarks = identity + news, [*remarks, remark]
+        return Said(news, "\n".join(filter(None, remarks)))
+
+    def before_write(self, name: str, new: NewText) -> str | None:
+        """The reason to refuse a file tool's write, if there is one."""
+        name = self._resolve(name)
+        if not (path := self._memory_path(name)):
+            return None
+        if self._take_from_others(path):
+            return wording.handed_over(name)
+        text = decode(read_if_there(name) or b"") if os.path.isfile(name) else ""
+        if isinstance(new, Sequence) and not isinstance(new, str):
+            edits, new = new, _edited(text, new)
+            if new is None and (pending := self._pending_text(path)) and _edited(pending, edits) is not None:
+                return wording.was_reset(name, pending)
+        if new is not None:
+            with suppress(BadInput):  # ignored by Git, or a file that capture will name as one that it cannot take
+                proposal = self._workspace.preview(path, new(text) if callable(new) else new, agent=self._writer.agent)
+                if refusal := wording.refusal(proposal, path):
+                    return refusal
+        self._turns.note(self._writer, "write", path)
+        return None
+
+    def after_failure(self, name: str) -> str | None:
+        """Why a file is not as the model left it."""
+        name = self._resolve(name)
+        pending = (path := self._memory_path(name)) and self._pending_text(path)
+        return wording.was_reset(name, pending) if pending else None
+
+    def before_command(self, command: str, call: str) -> str | None:
+        from gitmem.integrations.hooks.shell import objection
+
+        if reason := objection(command, self._writer.agent):
+            return f"gitmem refused this command. {reason} Ask the owner to run `gitmem review` in their own terminal."
+        self._turns.note(self._writer, "run", call)
+        return None
+
+    def after_command(self, call: str) -> None:
+        self._turns.note(self._writer, "ran", call)
+
+    def end(self, *, transcript: str | None = None, turn: bool = True) -> Said:
+        """Capture all but the files of other sessions that are still in mid-turn."""
+        found = self._turns.open_turns()
+        found = [
+            (one._replace(until=math.inf) if turn else one.interrupted()) if one.writer == self._writer else one
+            for one in found
+        ]
+        others = {one.writer for one in found if one.until > time.time()} - {self._writer}
+        taken = self._sweep(found, lambda edit: edit.writer not in others)
+        self._turns.close(self._writer)
+        if transcript and self._options.learn_every:
+            self._keep(turns=(count := self._kept.get("turns", 0) + 1))
+            if count % self._options.learn_every == 0:
+                self._start_learning(transcript)
+        own = [one for one in taken.proposals if one.agent == self._writer.agent]
+        return Said(wording.not_saved(own), wording.for_user(taken, self._workspace.root))
+
+    @cached_property
+    def _workspace(self) -> Workspace:
+        return Workspace(self._options.folder)
+
+    @cached_property
+    def _turns(self) -> Turns:
+        return Turns(self._options.folder)
+
+    @cached_property
+    def _kept(self) -> dict[str, Any]:
+        """What a session carries from turn to turn."""
+        with suppress(ValueError):
+            return dict(json.loads(read_if_there(self._turns.file(self._writer, ".json")) or b"{}"))
+        return {}
+
+    def _keep(self, **values: object) -> None:
+        self._kept.update(values)
+        write_whole(self._turns.file(self._writer, ".json"), json.dumps(self._kept).encode(), sync=False)
+
+    def _sweep(self, found: list[Turn], due: Callable[[Edit], bool]) -> Capture:
+        return sweep(self._workspace, self._turns, found, likely=self._writer, otherwise=_NOBODY, due=due)
+
+    def _resolve(self, name: str) -> str:
+        return os.path.realpath(os.path.join(self._cwd, os.path.expanduser(name)))
+
+    def _memory_path(self, name: str) -> str | None:
+        if not name.startswith(os.path.join(os.path.realpath(self._options.folder), "")):
+            return None
+        path = decode(os.fsencode(os.path.relpath(name, self._workspace.root))).replace(os.sep, "/")
+        return path if self._workspace.policy.is_memory(path) else None
+
+    def _pending_text(self, path: str) -> str | None:
+        seen = self._workspace.read(path, agent=self._writer.agent)
+        return decode(seen.content) if seen.pending and seen.content else None
+
+    def _take_from_others(self, path: str) -> bool:
+        """One file holds one session's edits at a time. Whether another's had to be captured out of this one."""
+        found = self._turns.open_turns()
+        holders = {one.writer for one in found if path in one.writes} - {self._writer}
+        taken = self._sweep(found, lambda edit: edit.writer in holders).proposals if holders else ()
+        return any(path in one.paths and one.state != "merged" for one in taken)
+
+    def _news(self, afresh: bool) -> str:
+        """The agent's proposals, unless the model has been told of just these already."""
+        from zlib import crc32
+
+        notice = self._workspace.notice(self._writer.agent)
+        listed = [line for line in notice.text.splitlines() if "- " in line]  # the rest gives ages, which keep changing
+        gist = crc32(ascii([notice.waiting, listed]).encode()) if notice.text else 0
+        told = self._kept.get("told", 0)
+        if gist != told:
+            self._keep(told=gist)
+        return wording.news(notice.text, afresh=afresh) if afresh or gist != told else ""
+
+    def _start_learning(self, transcript: str) -> None:
+        import subprocess
+
+        command = [sys.executable, "-P", "-m", "gitmem", "-C", self._options.folder, "learn"]
+        command += [f"--agent={self._writer.agent}", f"--session={self._writer.session or ''}", "--", transcript]
+        # With this variable, a model command that is Claude Code would take itself for a nested session.
+        environment = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"}
+        with open(self._learning_log, "ab") as log:
+            quiet = subprocess.DEVNULL
+            subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=log, env=environment, start_new_session=True)
+
+    def _learning_failure(self) -> str:
+        if not (complaint := read_if_there(self._learning_log)):
+            return ""
+        remove(self._learning_log)
+        return wording.learning_failed(decode(complaint))
+
+    @property
+    def _learning_log(self) -> str:
+        return os.path.join(self._turns.directory, "learn.log")
+
+
+def _edited(text: str, edits: Sequence[Replacement]) -> str | None:
+    """None if an edit does not apply. Edit tools match across line ends, and the rules ignore them."""
+    text = text.replace("\r\n", "\n")
+    for old, new, everywhere in edits:
+        if (old := old.replace("\r\n", "\n")) not in text:
+            return None
+        text = text.replace(old, new, -1 if everywhere and old else 1)
+    return text

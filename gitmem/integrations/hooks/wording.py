@@ -1,0 +1,93 @@
+"""What the hooks say to the model and to the user."""
+
+from collections.abc import Iterable, Sequence
+
+from gitmem import Capture, Finding, Proposal, Workspace
+
+_LISTED = 5
+_WIDTH = 500
+_PENDING_CHARACTERS = 6000
+_REVIEWED = (
+    "Memory here is reviewed with gitmem. Save memories as usual. When your turn ends, your edits become proposals "
+    "for the owner and the files go back to their approved text, so a new file is gone until it is approved. "
+    "To change a pending edit, read the file again and write the corrected entry, or write a new file again whole: "
+    "that updates the same proposal.\n"
+)
+
+
+def news(notice: str, *, afresh: bool) -> str:
+    return _REVIEWED + notice if notice or afresh else "gitmem: none of your memory proposals is waiting any longer.\n"
+
+
+def identity(workspace: Workspace, room: float) -> tuple[str, str]:
+    """The text for the model, and a remark for the user if it does not fit."""
+    found = workspace.identity()
+    if len(found.text.encode("utf-16-le")) // 2 <= room:
+        return found.text, ""
+    files = _clean(", ".join(f"{workspace.root}/{part.path}" for part in found.parts))
+    return f"Read your identity again: {files}\n", "gitmem: the identity is too long for a hook; the model must read it"
+
+
+def refusal(proposal: Proposal | None, path: str) -> str | None:
+    found = [one for one in proposal.findings if one.severity == "block" and one.path == path] if proposal else []
+    if not found:
+        return None
+    moving = ["To move text, take it out of its old file first."] * any(one.rule == "one-home" for one in found)
+    return "\n".join(["gitmem refused this write, and nothing was saved.", *_findings(found), *moving])
+
+
+def handed_over(name: str) -> str:
+    return (
+        f"gitmem: {_clean(name)} held another session's unreviewed edits, which are now a proposal. "
+        "Read the file again, then make your own change."
+    )
+
+
+def was_reset(name: str, pending: str) -> str:
+    cut = "\n[cut short]" * (len(pending) > _PENDING_CHARACTERS)
+    return (
+        f"gitmem: your earlier edit of {_clean(name)} is a proposal that waits for review, so it is not in the folder. "
+        "To change it, read the file again if it exists, then write it whole; that updates the same proposal. "
+        f"Your pending text, which is NOT approved memory:\n{_clean(pending)[:_PENDING_CHARACTERS]}{cut}"
+    )
+
+
+def not_saved(proposals: Sequence[Proposal]) -> str:
+    found = [one for proposal in proposals for one in proposal.findings if one.severity == "block"]
+    start = "gitmem took these memory edits out of the folder, and they are blocked. Correct them, or tell the user."
+    return "\n".join([start, *_findings(found)]) if found else ""
+
+
+def for_user(taken: Capture, root: str) -> str:
+    waiting = [one for one in taken.proposals if one.state != "merged"]
+    lines = [f"{one.id} is {one.state}: {one.problem or ', '.join(one.paths[:3])}" for one in waiting]
+    lines += [f"left in the folder: {path} {reason}" for path, reason in taken.skipped]
+    if not lines:
+        return ""
+    import shlex
+
+    review = [f"review with: gitmem -C {shlex.quote(root)} review"] * any(one.branch for one in waiting)
+    return "\n".join(f"gitmem: {line}" for line in [*_lines(lines), *_lines(review)])
+
+
+def learning_failed(complaint: str) -> str:
+    return f"gitmem: learning in the background failed: {_lines([complaint.removeprefix('gitmem: ')])[0]}"
+
+
+def _findings(findings: Iterable[Finding]) -> list[str]:
+    return _lines(
+        [f"- {one.path}{f':{one.line}' if one.line else ''}: {one.rule}: {one.message}. {one.hint}" for one in findings]
+    )
+
+
+def _lines(lines: Sequence[str]) -> list[str]:
+    from gitmem.recall.framing import one_line
+
+    more = [f"and {len(lines) - _LISTED:,} more"] * (len(lines) > _LISTED)
+    return [*(one_line(line, _WIDTH) for line in lines[:_LISTED]), *more]
+
+
+def _clean(text: str) -> str:
+    from gitmem.recall.framing import clean
+
+    return clean(text)

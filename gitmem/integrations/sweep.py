@@ -1,0 +1,88 @@
+"""Capturing a folder that several writers share: each file under its own writer, and none in mid-write."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gitmem import Capture, Proposal, Skipped, Workspace
+from gitmem.integrations.turns import Turn, Turns, Writer, writer_of
+from gitmem.text.entries import encode
+
+STILL_OPEN = "is open for writing in another program"
+
+
+class Edit(NamedTuple):
+    path: str
+    changed: float
+    writer: Writer | None
+    """None if no turn accounts for it."""
+
+
+def sweep(
+    workspace: Workspace,
+    turns: Turns,
+    open_turns: list[Turn],
+    *,
+    likely: Writer,
+    otherwise: Writer,
+    due: Callable[[Edit], bool] = lambda edit: True,
+) -> Capture:
+    """Capture the edits that are `due`. The folder is read once if all are by `likely`, and again for each other."""
+    found: dict[Writer, set[str]] = {}
+    proposals: list[Proposal] = []
+    skipped: dict[str, Skipped] = {}
+
+    def takes(writer: Writer, path: str) -> bool:
+        name = file_name(workspace, path)
+        changed = _change_time(name)
+        edit = Edit(path, changed, writer_of(open_turns, path, changed))
+        if not due(edit):
+            return False
+        if _open_for_writing(name):
+            skipped[path] = Skipped(path, STILL_OPEN)
+            return False
+        found.setdefault(edit.writer or otherwise, set()).add(path)
+        return (edit.writer or otherwise) == writer
+
+    def capture(writer: Writer) -> None:
+        taken = workspace.capture(agent=writer.agent, session=writer.session, only=lambda path: takes(writer, path))
+        proposals.extend(taken.proposals)
+        skipped.update((one.path, one) for one in taken.skipped)
+
+    capture(likely)
+    for writer in [one for one in found if one != likely]:
+        capture(writer)
+    captured = {path for paths in found.values() for path in paths} - set(skipped)
+    for turn in open_turns:
+        for path in captured.intersection(turn.writes):
+            turns.note(turn.writer, "captured", path)
+    return Capture(list({one.id: one for one in proposals}.values()), list(skipped.values()))
+
+
+def file_name(workspace: Workspace, path: str) -> str:
+    return os.path.join(workspace.root, os.fsdecode(encode(path)))
+
+
+def _change_time(name: str) -> float:
+    """For a deleted file, that of the nearest folder."""
+    try:
+        return os.lstat(name).st_ctime
+    except OSError:
+        return _change_time(os.path.dirname(name))
+
+
+def _open_for_writing(name: str) -> bool:
+    """Linux refuses a read lease on such a file. Swapping it now would send the rest of the write nowhere."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+    import signal
+
+    try:
+        with open(name, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK | os.O_NOFOLLOW)) as file:
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # the usual notice of a broken lease is fatal
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False

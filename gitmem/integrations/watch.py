@@ -1,0 +1,128 @@
+"""Capturing writes that no hook sees, once they have settled."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from threading import Event
+from typing import NamedTuple
+
+from gitmem import GitmemError, NotFound, Proposal, Skipped, Workspace
+from gitmem.api.proposing import origin_of
+from gitmem.integrations.sweep import Edit, sweep
+from gitmem.integrations.turns import Turns, Writer
+from gitmem.review.writes import agent_name
+from gitmem.text.entries import decode
+
+SETTLE_SECONDS = 5.0
+_LONGEST_WAIT = 12  # settling times; after that, one busy file no longer holds up the rest
+_SWEEP_SECONDS = 60.0  # for file systems that report no changes
+_TIDY_SECONDS = 86400
+_TICK_MILLISECONDS = 100
+
+
+class Report(NamedTuple):
+    """`event` is started, captured, tidied or failed."""
+
+    event: str
+    proposals: Sequence[Proposal] = ()
+    skipped: Sequence[Skipped] = ()
+    error: GitmemError | None = None
+
+
+class Watcher:
+    """Keeps no state that matters: what differs from Git is what is left to do, so a restart loses nothing."""
+
+    def __init__(
+        self, folder: str, *, agent: str | None = None, settle: float = SETTLE_SECONDS, tidy: bool = False
+    ) -> None:
+        with Workspace(folder) as workspace:
+            self.root, self._policy = workspace.root, workspace.policy
+        self._writer = Writer(agent_name(origin_of(agent).agent))
+        self._settle, self._tidy = settle, tidy
+        self._due = self._latest = 0.0
+        self._said: dict[str, set[object]] = {}
+
+    def run(self, stop: Event) -> Iterator[Report]:
+        """Watch until `stop` is set. A fault is reported once, and the work is tried again."""
+        try:
+            import watchfiles
+        except ImportError as error:
+            raise NotFound("watching needs the watchfiles package", "install gitmem with its `watch` extra") from error
+        yield Report("started")
+        while not stop.is_set():
+            try:
+                for changes in watchfiles.watch(
+                    self.root,
+                    watch_filter=lambda _, name: self._matters(name),
+                    debounce=_TICK_MILLISECONDS,
+                    rust_timeout=_TICK_MILLISECONDS,
+                    yield_on_timeout=True,
+                    stop_event=stop,
+                    ignore_permission_denied=True,
+                ):
+                    yield from self._tick(changed=bool(changes))
+            except (OSError, RuntimeError) as error:
+                yield from self._failure("watch", GitmemError(f"cannot watch {self.root}: {error}", "trying again"))
+                yield from self._tick(changed=False)
+                stop.wait(self._settle)
+
+    def _matters(self, name: str) -> bool:
+        path = decode(os.fsencode(os.path.relpath(name, self.root))).replace(os.sep, "/")
+        # A folder that is moved in or out is one event.
+        return self._policy.is_memory(path) or (self._policy.is_memory(f"{path}/a.md") and not os.path.isfile(name))
+
+    def _tick(self, *, changed: bool) -> Iterator[Report]:
+        now = time.monotonic()
+        if changed:
+            # Waiting for the whole folder to go quiet keeps a fact with its index line.
+            self._latest = self._latest or now + self._settle * _LONGEST_WAIT
+            self._due = min(now + self._settle, self._latest)
+        if now < self._due:
+            return
+        self._due, self._latest = now + _SWEEP_SECONDS, 0.0
+        try:
+            with Workspace(self.root) as workspace:
+                self._policy, turns = workspace.policy, Turns(self.root)
+                yield from self._capture(workspace, turns)
+                yield from self._tidy_daily(workspace, turns)
+            self._said.pop("work", None)
+        except Exception as error:  # a service must outlive any one bad file
+            self._look_again()
+            yield from self._failure("work", error if isinstance(error, GitmemError) else GitmemError(repr(error)))
+
+    def _capture(self, workspace: Workspace, turns: Turns) -> Iterator[Report]:
+        open_turns = turns.open_turns()
+        running = {turn.writer for turn in open_turns if turn.until > time.time()}
+
+        def due(edit: Edit) -> bool:
+            # A running turn's own hook will capture its files when it ends.
+            if abs(time.time() - edit.changed) < self._settle or edit.writer in running:
+                self._look_again()
+                return False
+            return True
+
+        proposals, skipped = sweep(workspace, turns, open_turns, likely=self._writer, otherwise=self._writer, due=due)
+        if skipped:
+            self._look_again()
+        news = [one for one in skipped if one not in self._said.get("skipped", ())]
+        self._said["skipped"] = set(skipped)
+        if proposals or news:
+            yield Report("captured", proposals, news)
+
+    def _tidy_daily(self, workspace: Workspace, turns: Turns) -> Iterator[Report]:
+        stamp = os.path.join(turns.directory, "tidied")
+        if not self._tidy or (os.path.exists(stamp) and time.time() - os.path.getmtime(stamp) < _TIDY_SECONDS):
+            return
+        chores = workspace.tidy()
+        with open(stamp, "w"):
+            pass
+        if proposals := [chore.proposal for chore in chores if chore.proposal]:
+            yield Report("tidied", proposals)
+
+    def _look_again(self) -> None:
+        self._due = time.monotonic() + self._settle
+
+    def _failure(self, kind: str, error: GitmemError) -> Iterator[Report]:
+        if error.message not in self._said.get(kind, ()):
+            self._said[kind] = {error.message}
+            yield Report("failed", error=error)

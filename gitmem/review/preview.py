@@ -1,0 +1,54 @@
+"""What a write would become, worked out without storing it."""
+
+from collections.abc import Sequence
+
+from gitmem.git.trees import Change
+from gitmem.records import Origin, Proposal, Write
+from gitmem.review.assess import assess, blocks, describe, merge_now
+from gitmem.review.branches import Branch, keep_listing_current
+from gitmem.review.draft import Draft
+from gitmem.review.joining import join
+from gitmem.review.propose import default_message
+from gitmem.review.store import Store
+from gitmem.review.writes import agent_name, checked_writes
+
+
+def preview(store: Store, write: Write, origin: Origin) -> Proposal | None:
+    """The proposal that `capture` would make of a write to the folder."""
+    agent_name(origin.agent)
+    draft = Draft(store, checked_writes(store, [write]), origin, store.repo.refs.get("HEAD") or store.approved)
+    alone = preview_draft(store, draft)
+    if not (alone and blocks(alone.findings) and draft.changes()):
+        return alone
+    # Reading the whole folder is dear, and only matters here: the write may be the second half of a move.
+    from gitmem.review.grouping import group
+    from gitmem.review.uncommitted import Uncommitted, differences, read_uncommitted
+
+    (change,) = draft.changes()
+    edited = read_uncommitted(store, [one for one in differences(store, store.policy) if one.path != change.path])
+    others = [one.change(store) for one in edited if isinstance(one, Uncommitted)]
+    groups = group(store, sorted([change, *(one for one in others if one.old != one.new)], key=lambda one: one.path))
+    ours = [changes for changes in groups if any(one.path == change.path for one in changes)]
+    if len(ours) != 1 or len(ours[0]) == 1:
+        return alone
+    return preview_draft(store, folder_draft(store, ours[0], origin, draft.seen))
+
+
+def folder_draft(store: Store, changes: Sequence[Change], origin: Origin, seen: str) -> Draft:
+    writes = [Write(change.path, store.repo.trees.content(change.new)) for change in changes]
+    return Draft(store, writes, origin, seen, changes)
+
+
+def preview_draft(store: Store, draft: Draft) -> Proposal | None:
+    keep_listing_current(store)
+    branch, assessment = join(store, draft) or (None, None)
+    assessment = assessment or assess(store, merge_now(store, draft.start, draft.on_start()), draft.origin.agent)
+    if not assessment.changes:
+        return None
+    shown = branch or Branch(f"{draft.origin.agent}/(new)", "", draft.start, [], assessment.changes, on_approved=True)
+    return describe(store, shown, assessment, history=False)._replace(
+        branch=None,
+        tip=None,
+        joined=branch is not None,
+        message=draft.origin.message or default_message(draft.changes()),
+    )
