@@ -91,7 +91,7 @@ def clean_folder(repo: Repo, worktree: Worktree, policy: Policy, eraser: Eraser,
             if name and (name != path or blob.oid in ids):
                 staged[name] = blob._replace(oid=ids.get(blob.oid, blob.oid))
         if staged:
-            worktree.stage(staged, refresh=True)
+            worktree.stage(staged)
     # The index also remembers names and objects from before.
     git = Git(worktree.root)
     git.run("-c", "core.untrackedCache=false", "update-index", "--clear-resolve-undo", "--force-write-index")

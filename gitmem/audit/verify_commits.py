@@ -95,13 +95,13 @@ class Audit:
         for one in blocks(findings):
             yield Breach(oid, "rule", f"{one.path}: {one.rule}: {one.message}", one.hint, one)
         flagged = next((one.rule for one in findings if one.severity == "flag"), None)
-        if by.kind == "policy" and (verdict.needs_reviewer or flagged):
-            why = "the policy wants a reviewer for it" if verdict.needs_reviewer else f"{flagged} flags it"
+        if by.kind == "policy" and (verdict.needs_reviewer or flagged or not by.agent):
+            why = f"{flagged} flags it" if flagged else "the policy wants a reviewer for it"
             yield Breach(oid, "unapproved", f"it was merged in the policy's name, but {why}", _UNDO_HINT)
 
 
 def _concerns_memory(step: Step) -> bool:
-    return step.by.agent is not None or any(step.policy.is_memory(change.path) for change in step.changes)
+    return step.by.record is not None or any(step.policy.is_memory(change.path) for change in step.changes)
 
 
 def _signed_part(step: Step) -> str:

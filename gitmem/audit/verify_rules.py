@@ -58,9 +58,10 @@ class Rules:
             past.reviews = self._refusals_before[record]
         assessment = assess(past, Merge([one for one in step.changes if one.old != one.new], []), step.by.agent)
         findings = [one for one in assessment.verdict.findings if one.severity != "note"]
-        # A recorded merge of one commit brings no text but that which was just judged.
-        if (len(step.brought) > 1 or step.by.replayed or not record) and all(one.rule != "secret" for one in findings):
-            findings += secrets_in(past, [step.commit, *map(past.repo.commit, step.brought)])
+        brought = list(map(past.repo.commit, step.brought))
+        only_what_was_judged = record and all(one.tree == step.commit.tree for one in brought)
+        if not only_what_was_judged and all(one.rule != "secret" for one in findings):
+            findings += secrets_in(past, [step.commit, *brought])
         if step.by.kind != "policy":
             return Verdict(findings, True)
         branch = Branch(step.by.proposal or "", step.commit.oid, step.before, (), step.changes, on_approved=True)

@@ -32,17 +32,17 @@ def clone(make, source, name):
     return other.init()
 
 
-def forge(space, path, text, decision="merged", by=POLICY, extra=()):
+def forge(space, path, text, agent="scout", by=POLICY, extra=()):
     """A merge with a record, written without asking the rules."""
 
     def write(store):
         trees = store.repo.trees
         changes = [Change(path, trees.file(store.tree, path), trees.draft(text.encode()))]
-        trailers = [("Proposal", "scout/x"), ("Agent", "scout"), ("Approved-by", "policy" if by == POLICY else "Owner")]
+        trailers = [("Proposal", "scout/x"), ("Agent", agent), ("Approved-by", "policy" if by == POLICY else "Owner")]
         with Transaction(store) as transaction:
             commit = transaction.land(changes, compose("Merge", trailers), as_author("scout"), by)
             details = [("Merge", commit), ("Change", change_id(store.repo, changes)), *extra]
-            transaction.record(decision, "Merge scout/x", by, [*trailers, *details])
+            transaction.record("merged", "Merge scout/x", by, [*trailers, *details])
 
     space.ws._store.run(write)
 
@@ -234,6 +234,12 @@ def test_a_secret_that_a_merge_brings_in_passing_is_found(space):
 def test_a_policy_merge_counts_only_if_the_policy_allowed_it(space, path, text, expected):
     forge(space, path, text, extra=[("Waived", "hidden-text: says the agent")])
     assert kinds(space) == expected
+
+
+@pytest.mark.parametrize("path", ["active.md", "code.py"])
+def test_a_policy_merge_by_no_agent_is_unapproved(space, path):
+    forge(space, path, "- Order flour.\n", agent=None)
+    assert kinds(space) == ["unapproved"]
 
 
 def test_a_rejected_entry_is_judged_by_what_was_rejected_then(space):
