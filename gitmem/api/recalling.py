@@ -6,7 +6,7 @@ from gitmem.api.base import Base
 from gitmem.review.store import acting_agent
 
 if TYPE_CHECKING:
-    from gitmem.recall.health import Checkup, Chore
+    from gitmem.recall.health import Checkup, Chore, Usage
     from gitmem.recall.loaded import Context, Notice
 
 
@@ -37,6 +37,13 @@ class Recalling(Base):
         from gitmem.recall.doctor import doctor
 
         return self._store.run(doctor)
+
+    def budgets(self) -> "list[Usage]":
+        """How full each limit is, fullest first: that part of `doctor` alone."""
+        from gitmem.recall.budgets import budget_use
+        from gitmem.recall.survey import Survey
+
+        return self._store.run(lambda store: budget_use(Survey(store)))
 
     def tidy(self, *, dry_run: bool = False) -> "list[Chore]":
         """Propose the mechanical fixes, as the agent `gitmem`; none that is waiting or was rejected."""

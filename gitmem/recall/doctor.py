@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from gitmem.errors import Refused
 from gitmem.policy.globs import Globs
-from gitmem.policy.model import POLICY_FILE, Limit
+from gitmem.policy.model import POLICY_FILE
+from gitmem.recall.budgets import NEARLY, budget_use
 from gitmem.recall.chores import fixes
 from gitmem.recall.context import context, loaded_sizes
 from gitmem.recall.found import Pair
@@ -21,8 +22,6 @@ from gitmem.review.status import status
 from gitmem.review.store import Store
 from gitmem.text.statements import excerpt
 
-_NEARLY = 0.9
-_LARGEST = 5  # files shown under a limit that covers many, besides those near it
 _GRACE_DAYS = 31  # logs are archived monthly
 _PATIENCE_DAYS = 7
 _DOCUMENT_BYTES = 4000
@@ -31,7 +30,7 @@ _TIDY = "`gitmem tidy` proposes the fix"
 
 def doctor(store: Store) -> Checkup:
     survey = Survey(store)
-    budgets, loaded = _budgets(survey), loaded_sizes(store)
+    budgets, loaded = budget_use(survey), loaded_sizes(store)
     chores = [chore for chore, _ in fixes(survey)]
     findings = [
         *_install(store),
@@ -48,33 +47,10 @@ def doctor(store: Store) -> Checkup:
     return Checkup(policy.layout, len(survey.files), budgets, loaded, policy.context.budget, findings)
 
 
-def _budgets(survey: Survey) -> list[Usage]:
-    """A tier's limit is left out for a file that has a tighter one of its own."""
-    uses = [(use, limit) for limit in survey.policy.limits for use in _usage(survey, limit)]
-    own = {use.path: use.share for use, limit in uses if not limit.tiers}
-    kept = (use for use, limit in uses if not limit.tiers or use.share > own.get(use.path, -1))
-    return sorted(kept, key=lambda use: -use.share)
-
-
-def _usage(survey: Survey, limit: Limit) -> list[Usage]:
-    def use(path: str, amount: int) -> Usage:
-        return Usage(path, amount, limit.max, limit.unit_name, round(amount / limit.max, 4), limit.total)
-
-    covered = [one for one in survey.files.values() if limit.covers(one.path, one.tier)]
-    if limit.total:
-        total = sum(limit.amount(survey.text(one.path)) for one in covered)
-        return [use(", ".join((*limit.files.patterns, *limit.tiers)), total)] if covered else []
-    covered.sort(key=lambda one: -one.size)
-    # No unit counts more than the bytes and one, so small files need no measuring.
-    large = [one for place, one in enumerate(covered) if place < _LARGEST or one.size + 1 >= limit.max * _NEARLY]
-    uses = sorted((use(one.path, limit.amount(survey.text(one.path))) for one in large), key=lambda one: -one.used)
-    return [one for place, one in enumerate(uses) if place < _LARGEST or one.share >= _NEARLY]
-
-
 def _near_limits(survey: Survey, budgets: Sequence[Usage], loaded: Collection[str]) -> Iterator[Symptom]:
     setting = survey.policy.rules["size"]
     for path, used, limit, unit, share, total in budgets if setting.severity != "off" else ():
-        if share < _NEARLY or path in setting.exempt:
+        if share < NEARLY or path in setting.exempt:
             continue
         message = f"{'together have' if total else 'has'} {used:,} {unit}; the limit is {limit:,}"
         hint = "drop what is stale, or move detail to a file of its own"

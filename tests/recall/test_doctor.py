@@ -15,6 +15,7 @@ def test_budget_use_is_data_in_each_limits_own_unit(make):
         ["memories/MEMORY.md", 2310, 2200, "characters", 1.05, False],
         ["memories/USER.md", 275, 1375, "characters", 0.2, False],
     ]
+    assert [use._asdict() for use in space.ws.budgets()] == report["budgets"]
     assert list(report["loaded"]) == ["memories/MEMORY.md", "memories/USER.md"]
     assert [(one["check"], one["severity"]) for one in report["findings"]] == [("size", "problem")]
     assert "105%" in space.cli("doctor", "--strict", status=1).stdout

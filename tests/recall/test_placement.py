@@ -60,7 +60,7 @@ def test_a_full_front_page_does_not_stop_filing(make):
 
 def test_many_pending_facts_all_fit_when_approved(make):
     space = make(nearly_full(157), layout="cabinet")
-    proposals = [propose(space, text) for text in ("Rye is dear.", "Oats keep.", MILL, VAN, "Ana sells honey.")]
+    proposals = [propose(space, f"Supplier {name}.") for name in ("Ash", "Birch", "Cedar", "Elm", "Fir")]
     assert {space.ws.approve(one.id)[0].state for one in proposals} == {"merged"}
     assert space.read("MEMORY.md").count("\n") == 160
     assert space.read("business/INDEX.md").count("- [") == 3
