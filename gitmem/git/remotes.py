@@ -67,7 +67,7 @@ class Remote:
                 stream.write(os.fsencode(os.path.join(self._repo.common_dir, "objects")))
             env = {"GIT_OBJECT_DIRECTORY": trial}
             self.fetch(tips, env)
-            histories = ((tip, self._output("rev-list", tip, "--not", "--branches", env=env)) for tip in tips)
+            histories = ((tip, self._output("rev-list", tip, "--", env=env)) for tip in tips)
             return {tip for tip, history in histories if not set(history.split()).isdisjoint(unwanted)}
 
     def push(self, updates: Sequence[RefUpdate], *, together: bool = False) -> list[Refusal]:

@@ -13,7 +13,6 @@ from gitmem.git.refs import HEADS, RefUpdate
 from gitmem.git.trees import Change
 from gitmem.git.worktree import Worktree, checked_out
 from gitmem.policy.model import POLICY_FILE
-from gitmem.records import Decision
 from gitmem.review import journal
 from gitmem.review.store import REVIEWS_BRANCH, Store
 
@@ -120,11 +119,10 @@ class Transaction:
         message = compose("Join two records of reviews", [("Decision", JOIN), ("Decided-by", BY_POLICY)])
         self.advance_reviews(self.write_record([theirs, self._store.reviews], message, POLICY, POLICY))
 
-    def restate(self, decision: Decision) -> None:
+    def restate(self, commit: str, committer: Person) -> None:
         """Repeat a record, which makes it the last word on its proposal."""
-        record = self._repo.commit(decision.commit)
+        record = self._repo.commit(commit)
         again = "" if record.trailer("Restates") else f"Restates: {record.oid}\n"
-        committer = POLICY if decision.by == BY_POLICY else self._repo.user
         self.advance_reviews(self.write_record([self._store.reviews], record.message + again, record.author, committer))
 
     def rehearse(self) -> None:

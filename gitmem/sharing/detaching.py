@@ -1,13 +1,16 @@
 """Freeing unsent records from code that will never be pushed, which would hold back the reviews branch for good."""
 
+from gitmem.audit.verify_trust import ACCEPTED
 from gitmem.catalog.decisions import JOIN
 from gitmem.git.commits import Commit, format_commit
 from gitmem.review.decide import PRIVATE
 from gitmem.review.store import REVIEWS_BRANCH, Store
-from gitmem.review.transaction import Transaction
+from gitmem.review.transaction import POLICY, Transaction
 from gitmem.sharing.admission import code_in
 from gitmem.sharing.reviews import records_among
 from gitmem.sharing.tips import Tips
+
+_WHY = "they kept commits with code that was never pushed; a private ref keeps those now"
 
 
 def detach_code(store: Store, transaction: Transaction, theirs: Tips) -> None:
@@ -29,7 +32,10 @@ def detach_code(store: Store, transaction: Transaction, theirs: Tips) -> None:
         if tuple(parents) != record.parents:
             rewritten[record.oid] = _copy(store, transaction, record, parents, sign=record.signed and one.counts)
     if rewritten:
-        transaction.advance_reviews(rewritten[store.reviews])
+        replaced = store.reviews
+        transaction.advance_reviews(rewritten[replaced])
+        by = repo.user if any(repo.commit(oid).signed for oid in rewritten.values()) else POLICY
+        transaction.record(ACCEPTED, "Write unsent records again", by, [("Accepts", replaced)], _WHY)
 
 
 def _copy(store: Store, transaction: Transaction, record: Commit, parents: list[str], *, sign: bool) -> str:

@@ -32,10 +32,7 @@ def fetch(store: Store, remote: Remote) -> Fetched:
     listed = remote.tips(HEADS + store.branch, HEADS + REVIEWS_BRANCH, f"{HEADS}{PROPOSALS}*")
     theirs = Tips.of({ref.removeprefix(HEADS): tip for ref, tip in listed.items()}, store.branch)
     new = theirs.commits() - ours.commits() - seen.commits()
-    bad = remote.reaching(new, purged) if purged and new else set()
-    if purged:
-        known = (theirs.commits() - new - ours.commits()) | ({theirs.approved, theirs.reviews} - new)
-        bad |= store.run(lambda _: {tip for tip in known if reaches(store, tip, purged)})
+    bad = _with_purged(store, remote, theirs, new, purged) if purged else set()
     if bad & {theirs.approved, theirs.reviews}:
         raise Refused(
             f"{remote.name} still has the history that was purged here, so nothing was exchanged",
@@ -56,6 +53,13 @@ def forge_verdicts(store: Store, remote: Remote, theirs: Tips) -> tuple[list[Ver
         return list(_verdicts(store, remote, forge, branches, numbers)) if forge and branches else [], []
     except GitmemError as error:
         return [], [Obstacle("pull requests", f"not looked up: {error.message}", error.hint)] * bool(numbers)
+
+
+def _with_purged(store: Store, remote: Remote, theirs: Tips, new: set[str], purged: set[str]) -> set[str]:
+    """The remote's tips that have purged history. Plain Git may have fetched some of them again."""
+    known = theirs.commits() - new
+    suspects = known if store.run(reaches, known, purged) else ()
+    return remote.reaching(new, purged) | {tip for tip in suspects if store.run(reaches, [tip], purged)}
 
 
 def _awaited(store: Store, theirs: Tips) -> tuple[set[str], set[int], bool]:
@@ -85,7 +89,7 @@ def _verdicts(
     latest = {pull.proposal: pull for pull in sorted(pulls, key=lambda pull: (pull.state == "open", pull.number))}
     news = store.run(lambda _: [pull for pull in latest.values() if is_news(store, pull, branches)])
     for pull in _as_decided(remote, news):
-        by = pull.by if pull.state == "merged" else forge.closer(pull.number)
+        by = forge.closer(pull.number) if pull.state == "closed" else pull.by or (forge.get(pull.number) or pull).by
         yield Verdict.of(pull._replace(by=by), forge.address.host)
 
 

@@ -19,7 +19,7 @@ from gitmem.sharing.proposals import Reconciliation
 from gitmem.sharing.purges import purged_there, reaches
 from gitmem.sharing.records import Flow, Obstacle, Synced
 from gitmem.sharing.reviews import take_reviews
-from gitmem.sharing.tips import local_tips
+from gitmem.sharing.tips import Tips, local_tips
 from gitmem.sharing.verdicts import Verdict, record_verdicts
 
 
@@ -33,7 +33,7 @@ class Request(NamedTuple):
 def take_in(store: Store, request: Request, fetched: Fetched, verdicts: Sequence[Verdict]) -> tuple[Synced, Outgoing]:
     """What has come in, and what should now go out."""
     remote, theirs, ours = request.remote, fetched.theirs, local_tips(store)
-    _require_kinship(store, remote, fetched)
+    _require_kinship(store, remote, ours, fetched)
     with Transaction(store) as transaction:
         detach_code(store, transaction, theirs)
         decisions = take_reviews(store, transaction, theirs.reviews)
@@ -57,11 +57,10 @@ def take_in(store: Store, request: Request, fetched: Fetched, verdicts: Sequence
     return Synced(remote, request.dry_run, received, Flow(), made, pulls, obstacles), outgoing
 
 
-def _require_kinship(store: Store, remote: str, fetched: Fetched) -> None:
+def _require_kinship(store: Store, remote: str, ours: Tips, fetched: Fetched) -> None:
     """Refuse a remote whose history must not be mixed with this one."""
     repo, branch, theirs, seen = store.repo, store.branch, fetched.theirs, fetched.seen.approved
-    purged = purged_there(store, theirs.reviews)
-    if any(reaches(store, tip, purged) for tip in local_tips(store).commits() if purged):
+    if reaches(store, ours.commits(), purged_there(store, theirs.reviews)):
         message = f"text was purged on {remote}, and this clone still has it, so nothing was exchanged"
         raise Refused(message, "run the same `gitmem purge` here, then sync again")
     if not theirs.approved:

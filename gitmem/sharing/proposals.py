@@ -34,7 +34,7 @@ class Reconciliation:
         for name in names:
             ours, theirs, last = self._ours.get(name), self._theirs.get(name), standing.get(name)
             if last and last.decision in CLOSING:
-                ours, theirs = (tip and self._after_closing(name, tip, last) for tip in (ours, theirs))
+                ours, theirs = (tip and self._after_closing(name, tip) for tip in (ours, theirs))
             tip = self._together(name, ours, theirs) if ours and theirs else ours or theirs
             try:
                 self._move(name, tip)
@@ -50,24 +50,28 @@ class Reconciliation:
         else:
             self.closed.append(name)
 
-    def _after_closing(self, name: str, tip: str, closing: Decision) -> str | None:
+    def _after_closing(self, name: str, tip: str) -> str | None:
         """The tip, if it is another proposal under the same name. What was added meanwhile is split off."""
         repo = self._repo
-        if tip == closing.tip:
+        closings = [one for one in self._store.catalog.decisions.about(name) if one.decision in CLOSING and one.tip]
+        if any(one.tip == tip for one in closings):
             return None
-        closed_at = [one.tip or "" for one in self._store.catalog.decisions.about(name) if one.decision in CLOSING]
-        if tip in closed_at or any(self._is_here(one) and repo.is_ancestor(tip, one) for one in closed_at):
+        # A closed version that holds a secret or code stays where it was; it had at least what was shared.
+        known = [one.tip if self._is_here(one.tip) else self._seen.get(name) for one in closings]
+        closed = [one for one in known if one]
+        if not repo.commits_between(closed, [tip]):
             return None
-        if closing.tip and self._is_here(closing.tip):
-            common = repo.merge_base(tip, closing.tip)
-            if common is None or (
-                closing.base and self._is_here(closing.base) and repo.is_ancestor(common, closing.base)
-            ):
-                return tip
-            self._split_off(name, tip, closing.tip)
-        elif tip != self._seen.get(name):  # the closed version holds a secret or code, and stayed where it was
-            self._split_off(name, tip, self._seen.get(name))
+        if repo.commit(tip).trailer("Proposal") != name and not any(self._continues(tip, one) for one in closings):
+            return tip
+        self._split_off(name, tip, closed)
         return None
+
+    def _continues(self, tip: str, closing: Decision) -> bool:
+        """Whether a branch made with plain Git has any of a closed proposal's own commits."""
+        if not (closing.tip and closing.base and self._is_here(closing.tip) and self._is_here(closing.base)):
+            return True
+        own = self._repo.commits_between([closing.base], [closing.tip])
+        return not set(own).isdisjoint(self._repo.commits_between([closing.base], [tip]))
 
     def _together(self, name: str, ours: str, theirs: str) -> str:
         common = self._repo.merge_base(ours, theirs)
@@ -77,14 +81,14 @@ class Reconciliation:
             return theirs
         if joined := self._joined(name, ours, theirs):
             return joined
-        self._split_off(name, ours, theirs)
+        self._split_off(name, ours, [theirs])
         return theirs
 
     def _joined(self, name: str, ours: str, theirs: str) -> str | None:
         """Both sides' additions in one proposal, if nothing clashes."""
         mine, other = self._branch(name, ours), self._branch(name, theirs)
         onto = mine.base if mine.base == other.base else self._store.approved
-        versions = [self._on(onto, one) for one in (self._common(mine, theirs), mine, other)]
+        versions = [self._on(onto, one) for one in (self._common(mine, [theirs]), mine, other)]
         if not (mine.on_approved and other.on_approved) or any(one.conflicts for one in versions):
             return None
         trees = self._repo.trees
@@ -96,14 +100,14 @@ class Reconciliation:
         message, author = compose("Join what two machines added", [("Proposal", name)]), as_author(mine.agent)
         return self._repo.write_commit(trees.apply(there, merge.changes), parents, message, author, author)
 
-    def _split_off(self, name: str, tip: str, other: str | None) -> None:
-        """File what `tip` has and `other` lacks as a proposal of its own, under the same name on every machine."""
+    def _split_off(self, name: str, tip: str, others: Sequence[str]) -> None:
+        """File what `tip` has and the `others` lack as a proposal of its own, under the same name on every machine."""
         repo, branch, proposal = self._repo, self._branch(name, tip), f"{name}-{tip[:6]}"
         if proposal in (*self._ours, *self._theirs, *self.open) or self._store.catalog.decisions.about(proposal):
             return
         base = repo.tree_of(branch.base)
-        before = repo.trees.apply(base, self._on(branch.base, self._common(branch, other)).changes)
-        changes = self._merge(repo.trees.diff(before, repo.tree_of(tip)), before, base).changes or branch.changes
+        before = repo.trees.apply(base, self._on(branch.base, self._common(branch, others)).changes)
+        changes = self._merge(repo.trees.diff(before, repo.tree_of(tip)), before, base).changes
         if not changes:
             return
         origin = [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
@@ -113,10 +117,10 @@ class Reconciliation:
         self._move(proposal, repo.write_commit(repo.trees.apply(base, changes), parents, message, author, author))
         self.split_off.append(proposal)
 
-    def _common(self, branch: Branch, other: str | None) -> Branch | None:
+    def _common(self, branch: Branch, others: Sequence[str]) -> Branch | None:
         """The proposal as it last was on both sides."""
-        shared = (one.oid for one in reversed(branch.commits) if other and self._repo.is_ancestor(one.oid, other))
-        tip = next(shared, None)
+        apart = set(self._repo.commits_between(others, [branch.tip]))
+        tip = next((one.oid for one in reversed(branch.commits) if one.oid not in apart), None)
         return self._branch(branch.id, tip) if tip else None
 
     def _on(self, commit: str, branch: Branch | None) -> Merge:
@@ -131,8 +135,8 @@ class Reconciliation:
     def _branch(self, name: str, tip: str) -> Branch:
         return load_branches(self._store, {name: tip})[0]
 
-    def _is_here(self, commit: str) -> bool:
-        return commit.isalnum() and self._repo.objects.info(commit + "^{commit}") is not None
+    def _is_here(self, commit: str | None) -> bool:
+        return bool(commit and commit.isalnum() and self._repo.objects.info(commit + "^{commit}"))
 
     def _keep_what_is_dropped(self) -> None:
         """Whatever a record says, a tip that no shared branch reaches any more stays here under a private ref."""

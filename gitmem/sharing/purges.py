@@ -1,6 +1,6 @@
 """Purged history, which must not come back from any side."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from gitmem.git.signing import signers
 from gitmem.review.store import Store
@@ -21,9 +21,8 @@ def purged_there(store: Store, reviews: str) -> set[str]:
     return _replaced(store, signers(repo, records, keys) if keys else records)
 
 
-def reaches(store: Store, tip: str, purged: Collection[str]) -> bool:
-    present = (oid for oid in purged if store.repo.objects.info(oid + "^{commit}"))
-    return bool(tip) and any(store.repo.is_ancestor(oid, tip) for oid in present)
+def reaches(store: Store, tips: Iterable[str], purged: set[str]) -> bool:
+    return bool(purged) and not purged.isdisjoint(store.repo.commits_between([], tips))
 
 
 def _replaced(store: Store, records: Iterable[str]) -> set[str]:

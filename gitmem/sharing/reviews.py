@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from gitmem.catalog.decisions import BY_POLICY
 from gitmem.records import Decision
 from gitmem.review.store import Store
-from gitmem.review.transaction import Transaction
+from gitmem.review.transaction import POLICY, Transaction
 from gitmem.sharing.tips import between
 
 _PRECEDENCE = ("reopened", "waived", "approved", "rejected", "closed", "merged")
@@ -28,8 +28,10 @@ def take_reviews(store: Store, transaction: Transaction, theirs: str) -> int:
     # Each machine indexes its own side first, so only a record after the join is the last on both.
     for proposal in sorted(ours.keys() & others.keys()):
         loser, winner = sorted((ours[proposal], others[proposal]), key=_weight)
-        if (loser.decision, loser.tip) != (winner.decision, winner.tip) and loser.decision not in _APPLIED:
-            transaction.restate(winner)
+        if loser.decision != winner.decision or (loser.tip != winner.tip and loser.decision not in _APPLIED):
+            # A machine with no key has only closed things by policy, and must still be able to sync.
+            unsigned = winner.by == BY_POLICY or loser.decision in _APPLIED
+            transaction.restate(winner.commit, POLICY if unsigned else store.repo.user)
     return count_decisions(store, incoming)
 
 

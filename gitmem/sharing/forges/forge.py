@@ -29,7 +29,7 @@ class Forge(Protocol):
     address: Address
 
     def latest(self) -> list[PullRequest]:
-        """The most recent ones in any state. `by` may be missing for a closed one."""
+        """The most recent ones in any state. `by` may be missing."""
 
     def get(self, number: int) -> PullRequest | None: ...
 

@@ -35,7 +35,7 @@ class GitHub:
         return int(url.rpartition("/")[2]), url
 
     def update(self, number: int, title: str, body: str) -> None:
-        self._api(f"pulls/{number}", "--method=PATCH", "--input=-", stdin=json.dumps({"title": title, "body": body}))
+        self._api(f"pulls/{number}", "--method=PATCH", f"--raw-field=title={title}", "--field=body=@-", stdin=body)
 
     def closer(self, number: int) -> str | None:
         return _login(json.loads(self._api(f"issues/{number}")).get("closed_by"))
