@@ -1,17 +1,16 @@
 """What `revert` and `restore` print."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import click
 
 from gitmem.audit.records import Clash, Undo
-from gitmem.cli.diffs import change_lines
+from gitmem.cli.diffs import change_lines, numbered_edits
 from gitmem.cli.history import heading
 from gitmem.cli.options import F, json_option, stack, waiver_options
 from gitmem.cli.output import count, hint, indented, print_json, safe, show, style
 from gitmem.cli.proposals import finding_lines, paths
 from gitmem.text.statements import excerpt
-from gitmem.text.summary import FileTexts, Summary
 
 _TEXT_MARGIN = " " * 11
 _COPY_WIDTH = 160
@@ -23,14 +22,6 @@ def undo_options(function: F) -> F:
         waiver_options,
         json_option,
     )(function)
-
-
-def numbered_edits(files: Sequence[FileTexts], summary: Summary) -> list[dict[str, object]]:
-    edits = ((file.path, edit) for file in files for edit in summary.edits.get(file.path, ()))
-    return [
-        {"number": number, "path": path, "kind": kind, "old": old and old.text, "new": new and new.text}
-        for number, (path, (kind, old, new)) in enumerate(edits, 1)
-    ]
 
 
 def report(undo: Undo, title: str, nothing: str, as_json: bool) -> None:

@@ -71,7 +71,7 @@ def _lines(opened: Workspace, entry: LogEntry, with_diff: bool) -> Iterator[str]
 
 
 def _with_edits(opened: Workspace, entry: LogEntry) -> dict[str, object]:
-    from gitmem.cli.undoing import numbered_edits
+    from gitmem.cli.diffs import numbered_edits
 
     return {**entry._asdict(), "entries": numbered_edits(*opened.change(entry.commit)[1:])}
 
