@@ -1,7 +1,7 @@
 """What a reviewer does: read, decide and edit. With `GITMEM_AGENT` set, deciding is refused."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from gitmem.api.base import Base
@@ -45,7 +45,7 @@ class Reviewing(Base):
         from gitmem.review.approve import Terms, approve, settler
         from gitmem.review.assess import waivers
 
-        terms = Terms(merge, waivers(allow, reason), expect, settler(take), edits, keep_both)
+        terms = Terms(merge, waivers(allow, reason), expect, settle=settler(take), edits=edits, keep_both=keep_both)
         return self._store.run(approve, proposals, terms)
 
     def approve_entries(
@@ -65,15 +65,25 @@ class Reviewing(Base):
 
         edits, rest = picked(diff, numbers), review_text(reason) or "left out in review"
         terms = Terms(
-            merge, waivers(allow, reason), expect or diff.proposal.tip, diff.as_shown, edits, reject_rest=rest
+            merge,
+            waivers(allow, reason),
+            expect or diff.proposal.tip,
+            settle=diff.as_shown,
+            edits=edits,
+            reject_rest=rest,
         )
         return self._store.run(approve, [diff.proposal.id], terms)[0]
 
-    def approve_all(self, *, agent: str | None = None, merge: bool = True) -> list[Proposal]:
-        """Approve every ready proposal that the policy lets be reviewed in a batch. The rest say why they wait."""
+    def approve_all(
+        self, *, agent: str | None = None, only: Mapping[str, str] | None = None, merge: bool = True
+    ) -> list[Proposal]:
+        """Approve every ready proposal that the policy lets be reviewed in a batch. The rest say why they wait.
+
+        `only` limits it to these ids, each at the tip given.
+        """
         from gitmem.review.approve import Terms, approve_all
 
-        return self._store.run(approve_all, Terms(merge), agent)
+        return self._store.run(approve_all, Terms(merge), agent, only)
 
     def merge(self, *proposals: str) -> list[Proposal]:
         """Merge what was approved and is unchanged since, and what needs no reviewer; by default all of it."""

@@ -1,5 +1,6 @@
 """The commit format: people, messages and trailers."""
 
+import re
 import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from gitmem.text.hidden import visible
 Trailers = Iterable[tuple[str, str | None]]
 _SUBJECT_WIDTH = 100
 _QUOTE = "> "
+# A forge acts on "fixes #1" in a commit that reaches its default branch.
+_CLOSES_AN_ISSUE = r"(?i)\b((?:clos|fix|resolv|reopen)\w{0,3}:?) (?=[\w./-]{0,200}[#!]\d|GH-\d|https?://)"
 
 
 class Person(NamedTuple):
@@ -60,7 +63,10 @@ def compose(subject: str, trailers: Trailers, text: str = "") -> str:
         line, text = line[: _SUBJECT_WIDTH - 1] + "…", text or subject
     body = "\n".join((_QUOTE + row).rstrip() for row in visible(text.strip()).splitlines())
     footer = "\n".join(f"{key}: {one_line(value)}" for key, value in trailers if value)
-    return "\n\n".join(part for part in (line, body, footer) if part) + "\n"
+    message = "\n\n".join(part for part in (line, body, footer) if part) + "\n"
+    if any(sign in message for sign in ("#", "!", "GH-", "://")):
+        return re.sub(_CLOSES_AN_ISSUE, r"\1 – ", message)
+    return message
 
 
 def parse_commit(oid: str, data: bytes) -> Commit:

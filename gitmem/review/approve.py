@@ -38,6 +38,8 @@ class Terms(NamedTuple):
     merge: bool = True
     waived: Mapping[str, str] = MappingProxyType({})
     expect: str | None = None
+    tips: Mapping[str, str] = MappingProxyType({})
+    """The expected commit of each proposal, where there are several."""
     settle: Settle | None = None
     edits: Sequence[Write] = ()
     keep_both: bool = False
@@ -60,11 +62,17 @@ def approve(store: Store, names: Sequence[str], terms: Terms) -> list[Proposal]:
     return _Batch(store, terms, store.repo.user).decide(select_open(store, names))
 
 
-def approve_all(store: Store, terms: Terms, agent: str | None = None) -> list[Proposal]:
+def approve_all(
+    store: Store, terms: Terms, agent: str | None = None, only: Mapping[str, str] | None = None
+) -> list[Proposal]:
     """Land all that is ready, oldest first, and say of the rest why it waits."""
     require_reviewer("approve")
     tips = {name: tip for name, tip in open_tips(store).items() if agent in (None, name.partition("/")[0])}
-    return _Batch(store, terms, store.repo.user, in_bulk=True).decide(load_branches(store, tips))
+    if only is not None:
+        tips = {name: tip for name, tip in tips.items() if name in only}
+    return _Batch(store, terms._replace(tips=only or {}), store.repo.user, in_bulk=True).decide(
+        load_branches(store, tips)
+    )
 
 
 def merge_approved(store: Store, names: Sequence[str] = ()) -> list[Proposal]:
@@ -142,9 +150,10 @@ class _Batch:
             if not approved and (proposal.review, proposal.state) != ("policy", "ready"):
                 raise Refused(_NOT_APPROVED, f"`gitmem approve {branch.id}` approves and merges it")
             return
-        if proposal.state == "approved" and not self._terms.expect:
+        expect = self._terms.tips.get(branch.id, self._terms.expect)
+        if proposal.state == "approved" and not expect:
             return
-        require_unmoved(self._store, branch, self._terms.expect)
+        require_unmoved(self._store, branch, expect)
         one_by_one = f"read it with `gitmem diff {branch.id}`, then approve it by name"
         if self._in_bulk and proposal.state == "flagged":
             raise Refused("it is flagged", one_by_one)

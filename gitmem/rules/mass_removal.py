@@ -1,7 +1,8 @@
 """One careless rewrite can wipe out months of memory.
 
-Flags a change after which half or more of a file of ten entries or 1,000 characters is gone, or five files or
-more are. Text that survives elsewhere in the change, moved or reworded, does not count, nor does state.
+Flags a change after which half or more of a file of ten entries or 1,000 characters is gone, or five files or more
+are, or a file is left empty. Text that survives elsewhere in the change, moved or reworded, does not count, nor
+does state.
 """
 
 from collections import Counter
@@ -33,7 +34,8 @@ def check(check: Check) -> Iterator[Problem]:
             continue
         if file.change.new is None:
             gone.append(file.path)
-        if len(had) >= _SIZEABLE_ENTRIES or size >= _SIZEABLE_CHARACTERS:
+        emptied = file.change.new is not None and not file.new.strip()
+        if emptied or len(had) >= _SIZEABLE_ENTRIES or size >= _SIZEABLE_CHARACTERS:
             message = f"loses {entries[file.path]} of its {len(had)} entries, which survive nowhere else"
             yield Problem("flag", file.path, None, message, _HINT)
     if len(gone) >= MANY_FILES:

@@ -1,8 +1,8 @@
 """An agent cannot use a file that it cannot read.
 
-Blocks text that is not UTF-8, binary data, conflict markers, invalid JSON, unbalanced tags in a block file,
-symbolic links out of the folder, and a policy file that is broken or removed. Loose front matter passes, and
-so does a fault that the file already had.
+Blocks text that is not UTF-8, binary data, bare CR line ends, conflict markers, invalid JSON, unbalanced tags in a
+block file, symbolic links out of the folder, and a policy file that is broken or removed. Loose front matter
+passes, and so does a fault that the file already had.
 """
 
 import codecs
@@ -55,6 +55,8 @@ def _faults(policy: Policy, path: str, data: bytes) -> Iterator[Fault]:
         yield fault
         return
     text = decode(data)
+    if "\n" not in text and "\r" in text.rstrip():
+        yield "cr", None, "ends its lines with CR alone, so it reads as one line", "save it with LF or CRLF line ends"
     if path == POLICY_FILE:
         try:
             parse_policy(data)

@@ -81,7 +81,8 @@ def revision_of(entry: str, heading: str, fact: str) -> Revision | None:
     return None
 
 
-def compare_fact(older: str, newer: str) -> Revision | None:
+def compare_fact(older: str, newer: str, subject_words: int = _SUBJECT_WORDS) -> Revision | None:
+    """`subject_words` is how many telling words must say what the value is of."""
     if len(newer) > 3 * len(older) + 20 or not spaced(newer):
         return None
     if _gist(older) == _gist(newer):
@@ -93,7 +94,11 @@ def compare_fact(older: str, newer: str) -> Revision | None:
         same_frame = _gist(before) == _gist(newer[: now.start]) and _gist(after) == _gist(
             newer[now.start + len(now.old) :]
         )
-        if same_frame and _has_subject(before, after) and (named or _is_predicate(before, was.old, after)):
+        if (
+            same_frame
+            and _has_subject(before, after, subject_words)
+            and (named or _is_predicate(before, was.old, after, subject_words))
+        ):
             return was._replace(new=now.old)
     return None
 
@@ -153,12 +158,12 @@ def _is_event(text: str) -> bool:
     return bool(re.search(_PAST, text)) or any(past)
 
 
-def _has_subject(before: str, after: str) -> bool:
+def _has_subject(before: str, after: str, least: int) -> bool:
     telling = [word for word in spaced(f"{before} {after}").split() if word not in STOP_WORDS | _FILLER]
-    return bool(spaced(before)) and sum(0.5 if is_unspaced(word) else 1 for word in telling) >= _SUBJECT_WORDS
+    return bool(spaced(before)) and sum(0.5 if is_unspaced(word) else 1 for word in telling) >= least
 
 
-def _is_predicate(before: str, value: str, after: str) -> bool:
+def _is_predicate(before: str, value: str, after: str, subject_words: int) -> bool:
     before, after = (" ".join(normalize("NFKC", text).casefold().split()) for text in (before, after))
     dimension, near = _dimension(value), before[-40:]
     if dimension in ("day", "date"):
@@ -168,6 +173,6 @@ def _is_predicate(before: str, value: str, after: str) -> bool:
     if re.search(_NAMING, near) or re.search(_LINK, after) or re.match(r"\W*(?:st|nd|rd|th)\b|\W*[号年月楼階]", after):
         return False
     if re.search(rf"(?:{_LINK})(?: now| currently| about| de)?\W*\Z", near):
-        return _has_subject(before, "") and (bool(dimension) or not re.match(r"\W*an? ", before))
+        return _has_subject(before, "", subject_words) and (bool(dimension) or not re.match(r"\W*an? ", before))
     # In "the train at 9:15 stops here" the sentence goes on, so the time only said which train.
     return bool(re.search(_COUNTED, near) or (dimension and re.search(_MEASURED, near) and re.match(_SETTING, after)))

@@ -380,3 +380,8 @@ def test_two_proposals_that_each_start_an_index_both_merge(space):
     proposals = [space.ws.propose("trade/INDEX.md", f"# Trade\n\n{line}", agent=line[12:15]) for line in lines]
     space.ws.approve(*(one.id for one in proposals))
     assert space.read("trade/INDEX.md") == "# Trade\n\n" + "".join(lines)
+
+
+def test_an_agents_message_closes_no_issue_on_a_forge(space):
+    space.land("oven.md", FACTS["oven"], message="Fixes #1")
+    assert space.git("log", "-2", "--format=%s").split("\n")[0] == "Fixes – #1"

@@ -222,3 +222,8 @@ def test_capture_waits_for_a_merge_under_way(space):
     space.git("merge", "--no-ff", "--no-commit", "proposals/a/b")
     with pytest.raises(Refused, match="merge is under way"):
         space.ws.capture()
+
+
+def test_a_file_left_empty_is_flagged(space):
+    space.write("refunds.md", "")
+    assert rules(space.ws.capture().proposals[0], "flag") == ["mass-removal"]

@@ -19,12 +19,13 @@ def test_a_stale_index_lock_stops_only_the_merge_and_is_never_deleted(space):
 
 def test_a_stale_ref_lock_is_named_and_never_deleted(space):
     head = space.git("rev-parse", "main")
-    space.write(".git/refs/heads/main.lock", "")
     name = space.ws.propose("oven.md", "Hot.\n").id
-    assert "main.lock" in space.cli("approve", name, status=1).output
+    lock = ".git/reftable/tables.list.lock" if space.exists(".git/reftable") else ".git/refs/heads/main.lock"
+    space.write(lock, "")
+    assert lock in space.cli("approve", name, status=1).output
     assert space.git("rev-parse", "main") == head
     assert space.is_clean()
-    (space.root / ".git/refs/heads/main.lock").unlink()
+    (space.root / lock).unlink()
     space.cli("approve", name)
 
 

@@ -173,6 +173,7 @@ class TestSize:
         ("a.md", "caf\xe9".encode("latin-1"), "well-formed", "not UTF-8"),
         ("a.md", b"\x89PNG\0\0\1", "well-formed", "binary"),
         ("a.md", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n", "well-formed", "conflict marker"),
+        ("a.md", "- One.\r- Two.\r", "well-formed", "CR alone"),
         ("a.json", '{"a": 1,}', "well-formed", "not valid JSON"),
     ],
 )

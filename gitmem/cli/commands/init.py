@@ -9,6 +9,7 @@ from gitmem import Adoption, Workspace
 from gitmem.cli.options import TEXT, directory, json_option, waiver_options
 from gitmem.cli.output import count, hint, print_json, report_progress, safe, show, style
 from gitmem.cli.proposals import finding_lines, paths
+from gitmem.fleet.registry import enrol, unregister
 from gitmem.policy.recognise import layout_names
 
 _FINDINGS_SHOWN = 5
@@ -47,6 +48,7 @@ def command(
     if remove:
         with Workspace(path) as opened:
             removed = opened.remove_hooks()
+            unregister(opened.root)
         print_json(removed=removed) if as_json else show([f"Removed {' and '.join(removed) or 'nothing'}."])
         return
     if Workspace.is_bare(path):
@@ -66,6 +68,7 @@ def command(
         reason=reason,
         progress=report_progress,
     )
+    enrol(adoption.root)
     print_json(**adoption._asdict()) if as_json else show(_lines(adoption))
 
 
