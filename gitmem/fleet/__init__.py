@@ -1,0 +1,1 @@
+"""Many workspaces at once: the registry, the inbox, notifications and silent forks."""

@@ -1,0 +1,123 @@
+"""Silent forks: one file, copied to another workspace, whose copies have since grown apart."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from functools import cache
+from typing import NamedTuple
+
+from gitmem.errors import GitmemError
+from gitmem.fleet.inbox import open_member
+from gitmem.fleet.records import Member
+from gitmem.git.repo import Repo
+from gitmem.policy.recognise import layout_names, load_layout
+from gitmem.recall.health import Symptom
+from gitmem.text.entries import decode, parse
+from gitmem.text.stamps import is_stamp
+from gitmem.text.statements import words
+from gitmem.text.summary import FileTexts, summarize
+from gitmem.workspace import Workspace
+
+_LEAST_SHARED = 3
+_PROSE = ("item", "paragraph", "row", "block", "line", "json")
+_HINT = "give the file one owner and let the others read it; or copy the right version over the other"
+
+Said = frozenset[tuple[bytes, ...]]
+
+
+class _File(NamedTuple):
+    path: str
+    text: str
+    said: Said
+
+
+def silent_forks(opened: Workspace, members: Sequence[Member]) -> list[Symptom]:
+    """This workspace's knowledge files that share a name and most entries, but not all, with one elsewhere."""
+    others = [member for member in members if member.root != opened.root]
+    ours = _Shelf(opened) if others else None
+    found: list[Symptom] = []
+    for member in others:
+        # The inbox names the workspaces that cannot be read.
+        with suppress(GitmemError, OSError), open_member(member) as other:
+            assert ours is not None
+            forks = list(_forks(ours, _Shelf(other), member.name))
+            found += forks if forks and not _are_synced(opened, other) else []
+    return sorted(found)
+
+
+class _Shelf:
+    """A workspace's knowledge files by name, each read when first asked for."""
+
+    def __init__(self, opened: Workspace) -> None:
+        self._opened = opened
+        self.paths: dict[str, list[str]] = {}
+        self.read = cache(self._read)
+        policy = opened.policy
+        for path in opened.files():
+            if policy.tier(path) == "knowledge" and path not in policy.templates and path not in policy.indexes:
+                self.paths.setdefault(_name(path), []).append(path)
+
+    def _read(self, path: str) -> _File:
+        text = decode(self._opened.read(path).content or b"")
+        return _File(path, text, _said(text, path) - _starters()[0])
+
+
+def _forks(ours: _Shelf, theirs: _Shelf, where: str) -> Iterator[Symptom]:
+    for name in ours.paths.keys() & theirs.paths.keys():
+        for here in map(ours.read, ours.paths[name]):
+            there = _twin(here, list(map(theirs.read, theirs.paths[name])))
+            if there is None:
+                continue
+            values = summarize([FileTexts(here.path, here.text, there.text)]).values
+            values = [one for one in values if one.old and one.new]
+            # A runtime's own starter text is unknown here, so its files count only where they disagree.
+            if values or name not in _starters()[1]:
+                yield Symptom(
+                    "silent-fork", "advice", here.path, None, _message(here, there, where, len(values)), _HINT
+                )
+
+
+def _twin(here: _File, namesakes: Sequence[_File]) -> _File | None:
+    there = max(namesakes, key=lambda one: (one.said == here.said, len(one.said & here.said)))
+    shared = len(here.said & there.said)
+    alike = shared >= _LEAST_SHARED and 2 * shared > max(len(here.said), len(there.said))
+    return there if alike and here.said != there.said else None
+
+
+def _message(here: _File, there: _File, where: str, values: int) -> str:
+    parts = (
+        (len(here.said & there.said), "entries are the same"),
+        (len(here.said - there.said), "only here"),
+        (len(there.said - here.said), "only there"),
+        (values, "with another value"),
+    )
+    counts = ", ".join(f"{number:,} {what}" for number, what in parts if number)
+    return f"has grown apart from its copy {there.path} in {where}: {counts}"
+
+
+def _said(text: str, path: str) -> Said:
+    entries = (entry for entry in parse(text, path) if entry.key and entry.kind in _PROSE and not is_stamp(entry))
+    return frozenset(said for entry in entries if (said := tuple(words(entry.key))))
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2].casefold()
+
+
+@cache
+def _starters() -> tuple[Said, frozenset[str]]:
+    """The entries with which gitmem starts files, and the names of the files that a runtime starts."""
+    layouts = list(map(load_layout, layout_names()))
+    said = Said().union(*(_said(text, path) for one in layouts for path, text in one.starter.items()))
+    return said, frozenset(_name(sign["file"]) for one in layouts if not one.starter for sign in one.signs)
+
+
+def _are_synced(one: Workspace, other: Workspace) -> bool:
+    """Two clones of one workspace differ only until the next `sync`."""
+    with closing(Repo(one.root)) as first, closing(Repo(other.root)) as second:
+        if not any(key.startswith("remote.") for key in (*first.config, *second.config)):
+            return False
+        return bool(_first_commits(first, one.branch) & _first_commits(second, other.branch))
+
+
+def _first_commits(repo: Repo, branch: str) -> set[str]:
+    return set(repo.git.text("rev-list", "--max-parents=0", f"refs/heads/{branch}", "--").split())

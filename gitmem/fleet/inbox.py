@@ -1,0 +1,94 @@
+"""What waits in every workspace. One is opened only if a branch has moved, and is closed again at once."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gitmem.errors import GitmemError, NotFound
+from gitmem.fleet.records import Member, Queue, Tally
+from gitmem.fleet.registry import replace_file, user_folder
+from gitmem.git.stamp import refs_stamp
+from gitmem.workspace import Workspace
+
+_READERS = 4
+
+
+def open_member(member: Member) -> Workspace:
+    if not os.path.isdir(member.root):
+        raise NotFound(f"{member.root} is gone", _way_out(member))
+    opened = Workspace(member.root)
+    if opened.root != os.path.realpath(member.root):  # Git went up to a repo around it
+        opened.close()
+        raise NotFound(f"{member.root} is no longer a repo of its own", _way_out(member))
+    return opened
+
+
+def read_queues(members: Sequence[Member]) -> list[Queue]:
+    if len(members) < 2:
+        return list(map(_read_queue, members))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_READERS) as pool:
+        return list(pool.map(_read_queue, members))
+
+
+class Inbox:
+    """The queues, for a process that asks again and again."""
+
+    def __init__(self) -> None:
+        self._known: dict[Member, tuple[str, Queue]] = {}
+
+    def queues(self, members: Sequence[Member]) -> list[Queue]:
+        stamps = {member: refs_stamp(member.root) for member in members}
+        found = {one: known[1] for one in members if (known := self._known.get(one)) and known[0] == stamps[one]}
+        for queue in read_queues([member for member in members if member not in found]):
+            found[queue.member] = queue
+            if not queue.problem and (stamp := stamps[queue.member]):
+                self._known[queue.member] = stamp, queue
+        return [found[member] for member in members]
+
+
+def tally(queue: Queue) -> Tally:
+    member, proposals, problem, hint = queue
+    states = dict(Counter[str](one.state for one in proposals))
+    oldest = min((one.created for one in proposals), default=None)
+    return Tally(member.name, member.root, len(proposals), states, oldest, problem, hint)
+
+
+def tallies(members: Sequence[Member]) -> list[Tally]:
+    """The longest wait first. The counts, and no text of memory, are kept in the user's cache folder."""
+    path = os.path.join(user_folder("XDG_CACHE_HOME", "~/.cache"), "inbox.json")
+    known, stamps = _remembered(path), {member: refs_stamp(member.root) or "" for member in members}
+    found = {one: known[stamp]._replace(name=one.name) for one, stamp in stamps.items() if stamp in known}
+    if stale := [member for member in members if member not in found]:
+        found |= {queue.member: tally(queue) for queue in read_queues(stale)}
+        sound = {stamps[member]: one for member, one in found.items() if stamps[member] and not one.problem}
+        with suppress(OSError):
+            replace_file(path, json.dumps(sound).encode(), sync=False)
+    return sorted(map(found.__getitem__, members), key=lambda one: (one.oldest is None, one.oldest))
+
+
+def _remembered(path: str) -> dict[str, Tally]:
+    try:
+        with open(path, "rb") as stream:
+            return {stamp: Tally(*fields) for stamp, fields in dict(json.load(stream)).items()}
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _read_queue(member: Member) -> Queue:
+    try:
+        with open_member(member) as opened:
+            return Queue(member, opened.proposals())
+    except GitmemError as error:
+        return Queue(member, (), error.message, error.hint)
+    except OSError as error:
+        return Queue(member, (), f"cannot open {member.root}: {error.strerror}", _way_out(member))
+
+
+def _way_out(member: Member) -> str:
+    import shlex
+
+    return f"`gitmem inbox --remove {shlex.quote(member.root)}` takes it off the list"

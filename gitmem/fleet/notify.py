@@ -1,0 +1,142 @@
+"""Telling the owner of new and ageing proposals, once each, through a command from their own Git config."""
+
+import hashlib
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from gitmem.errors import BadInput, GitmemError, NotFound, Refused
+from gitmem.fleet.inbox import read_queues
+from gitmem.fleet.records import Event, Member, Notified, Queue
+from gitmem.fleet.registry import replace_file, user_folder
+from gitmem.git.repo import Repo
+from gitmem.git.settings import own_setting
+from gitmem.review.files import read_if_there
+from gitmem.review.mutex import exclusively
+from gitmem.text.hidden import visible
+from gitmem.text.secrets import mask
+from gitmem.text.statements import excerpt
+
+COMMAND_KEY = "gitmem.notifyCommand"
+DAYS_KEY = "gitmem.notifyDays"
+_DEFAULT_DAYS = "7"
+_DAY = 86400
+_COMPLAINT = 300
+
+
+class _News(NamedTuple):
+    """One workspace's events, and what its file in the state folder holds once they are told."""
+
+    command: str
+    events: list[Event]
+    file: str
+    told: bytes
+
+
+def notify(members: Sequence[Member], *, timeout: float = 60) -> Notified:
+    """Run each command at most once, with all of its events. An event counts as told when the command succeeds."""
+    folder = os.path.join(user_folder("XDG_STATE_HOME", "~/.local/state"), "notified")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        with exclusively(folder):
+            return _notify(read_queues(members), folder, timeout)
+    except OSError as error:
+        raise GitmemError(f"cannot record notifications: {error}", f"check the permissions of {folder}") from error
+
+
+def _notify(queues: Sequence[Queue], folder: str, timeout: float) -> Notified:
+    problems = [f"{queue.member.name}: {queue.problem}" for queue in queues if queue.problem]
+    batches: dict[str, list[_News]] = {}
+    for queue in (queue for queue in queues if not queue.problem):
+        try:
+            news = _news(queue, os.path.join(folder, queue.member.key))
+            batches.setdefault(news.command, []).append(news)
+        except GitmemError as error:
+            problems.append(f"{queue.member.name}: {error.message}")
+    if batches.pop("", None) and not batches:
+        raise NotFound("no notify command is set", f"name one: git config --global {COMMAND_KEY} COMMAND")
+    sent: list[Event] = []
+    for command, batch in batches.items():
+        events = [event for news in batch for event in news.events]
+        try:
+            if events:
+                _run(command, json.dumps({"text": _headline(events), "events": list(map(_fields, events))}), timeout)
+        except Refused as error:
+            problems.append(error.message)
+            continue
+        sent += events
+        for news in batch:
+            if news.told != read_if_there(news.file):
+                replace_file(news.file, news.told)
+    return Notified(sent, problems)
+
+
+def _news(queue: Queue, file: str) -> _News:
+    member = queue.member
+    with closing(Repo(member.root)) as repo:
+        command, period = _setting(repo, COMMAND_KEY), _setting(repo, DAYS_KEY) or _DEFAULT_DAYS
+    if not period.isdecimal() or not int(period):
+        raise BadInput(f"{DAYS_KEY} is {excerpt(period)}, and must be a whole number of days, from 1")
+    before = dict(line.partition(b" ")[::2] for line in (read_if_there(file) or b"").splitlines())
+    events, told = [], b""
+    for one in queue.proposals:
+        # A digest, since an id is made of memory's words and `purge` does not reach this file.
+        key = hashlib.sha256(one.id.encode()).hexdigest()[:16].encode()
+        days = max(int(time.time() - one.created) // _DAY, 0)
+        days_then = int(before[key]) if before.get(key, b"").isdigit() else None
+        if days_then is None or days // int(period) > days_then // int(period):
+            about = (member.name, member.root, one.id, one.agent, one.state, one.message, one.summary)
+            events.append(Event("new" if days_then is None else "ageing", *about, one.created, days))
+            days_then = days
+        told += b"%s %d\n" % (key, days_then)
+    return _News(command, events, file, told)
+
+
+def _setting(repo: Repo, key: str) -> str:
+    """The repo's own value, else the user's. No include is followed, since one may name a file in the folder."""
+    users = ("config", "--global", "--no-includes", "--get", key)
+    return (own_setting(repo, key) or repo.git.text(*users, ok=(0, 1))).strip()
+
+
+def _fields(event: Event) -> dict[str, object]:
+    return {name: mask(visible(value)) if isinstance(value, str) else value for name, value in event._asdict().items()}
+
+
+def _headline(events: Sequence[Event]) -> str:
+    """Holds none of an agent's words, so it can go to a chat or a desktop that reads markup."""
+    new = sum(event.event == "new" for event in events)
+    counts = [f"{number:,} {kind}" for kind, number in (("new", new), ("ageing", len(events) - new)) if number]
+    names = list(dict.fromkeys(event.workspace for event in events))
+    where = visible(", ".join(names)) if len(names) <= 3 else f"{len(names)} workspaces"
+    days = max(event.days for event in events)
+    waited = f"; the oldest has waited {days:,} day{'s' * (days > 1)}" if days else ""
+    return f"gitmem: {' and '.join(counts)} proposal{'s' * (len(events) > 1)} in {where}{waited}"
+
+
+def _run(command: str, message: str, timeout: float) -> None:
+    # Files rather than pipes, which a child that outlives the command would hold open.
+    with tempfile.TemporaryFile() as told, tempfile.TemporaryFile() as said:
+        told.write(message.encode() + b"\n")
+        told.seek(0)
+        home = os.path.expanduser("~")
+        process = subprocess.Popen(
+            command, shell=True, cwd=home, stdin=told, stdout=said, stderr=said, start_new_session=True
+        )
+        try:
+            process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+            raise Refused(f"the notify command did not end within {timeout:g} seconds") from None
+        if process.returncode:
+            said.seek(0)
+            words = said.read(1 << 16).decode(errors="replace").strip()
+            why = f": {excerpt(words, _COMPLAINT)}" if words else ""
+            raise Refused(f"the notify command ended with status {process.returncode}{why}")

@@ -1,0 +1,1 @@
+"""The review page: server-rendered, for one reviewer, on loopback. It needs the extra `web`."""

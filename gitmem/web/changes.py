@@ -1,0 +1,141 @@
+"""A diff laid out for reading: changed entries among their neighbours, a page at a time."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from flask import request
+
+from gitmem.text.compare import Edit
+from gitmem.text.entries import Entry
+from gitmem.text.outline import Document, read, shared_format
+from gitmem.text.secrets import mask
+from gitmem.text.summary import FileTexts, Summary
+from gitmem.web.desk import page_number, this_page
+
+_PAGE_ENTRIES = 250
+_PAGE_CHARACTERS = 200_000
+_NEIGHBOURS = 2
+_MORE_NEIGHBOURS = 40
+
+
+class Row(NamedTuple):
+    """An edit, an unchanged entry (`same`), or a `gap` of `number` unchanged ones. Edits are numbered for picking."""
+
+    kind: str
+    number: int = 0
+    old: Entry | None = None
+    new: Entry | None = None
+    remark: str = ""
+
+
+class Card(NamedTuple):
+    file: FileTexts
+    rows: Sequence[Row]
+    added: int
+    removed: int
+
+
+class _Item(NamedTuple):
+    page: int
+    file: FileTexts
+    number: int
+    edit: Edit | None
+
+
+class Changes:
+    """The page of a diff that the request asks for."""
+
+    def __init__(self, files: Sequence[FileTexts], summary: Summary) -> None:
+        self.files, self.summary = files, summary
+        self.count = sum(map(len, summary.edits.values()))
+        self.wide = "wide" in request.args
+        self._items = list(_paged(files, summary))
+        self.pages = self._items[-1].page if self._items else 1
+        self.page = min(page_number(), self.pages)
+        self._went_to = {(move.old_path, move.text): move.path for move in summary.moved}
+        self._came_from = {(move.path, move.line): move.old_path for move in summary.moved}
+        self._lost = {(one.path, one.line) for one in summary.lost}
+        on_page = [item for item in self._items if item.page == self.page]
+        self.numbers = {item.number for item in on_page if item.edit}
+        self.cards = [self._card(file, list(items)) for file, items in groupby(on_page, lambda item: item.file)]
+
+    def link(self, path: str, line: int | None = None, side: str = "new") -> str:
+        """To the edit at a line of one side of a file, or else to the file's first."""
+        items = [item for item in self._items if item.file.path == path]
+        entries = ((item, getattr(item.edit, side, None)) for item in items)
+        above = [item for item, entry in entries if entry and line and entry.line <= line]
+        if not items:
+            return "#changes"
+        item = above[-1] if above else items[0]
+        elsewhere = "" if item.page == self.page else this_page(page=item.page)
+        return f"{elsewhere}#{f'e{item.number}' if item.edit else 'changes'}"
+
+    def _card(self, file: FileTexts, items: Sequence[_Item]) -> Card:
+        edits = [edit for edit in self.summary.edits.get(file.path, ()) if edit.kind != "moved"]
+        rows = list(self._rows(file, [(item.number, item.edit) for item in items if item.edit]))
+        return Card(file, rows, sum(bool(edit.new) for edit in edits), sum(bool(edit.old) for edit in edits))
+
+    def _rows(self, file: FileTexts, edits: Sequence[tuple[int, Edit]]) -> Iterator[Row]:
+        if not edits:
+            return
+        before, after = _unchanged(file, self.summary.edits[file.path])
+        reach, done = _MORE_NEIGHBOURS if self.wide else _NEIGHBOURS, 0
+        for position, (number, edit) in enumerate(edits):
+            side, entry = (after, edit.new) if edit.new else (before, edit.old)
+            assert entry is not None
+            place = max(bisect_left(side, entry.line, key=lambda one: one.line), done)
+            yield from _between(after[done:place], reach if position else 0, reach)
+            yield self._row(file, number, edit)
+            done = place
+        yield from _between(after[done:], reach, 0)
+
+    def _row(self, file: FileTexts, number: int, edit: Edit) -> Row:
+        kind, old, new = edit
+        if new and not old and (source := self._came_from.get((file.path, new.line))):
+            return Row("moved", number, old, new, f"moved here from {source}")
+        if old and not new and (target := self._went_to.get((file.path, old.text))):
+            return Row("left", number, old, new, f"moved to {target}")
+        if old and kind == "moved":
+            return Row(kind, number, old, new, f"moved here from line {old.line}")
+        return Row(kind, number, old, new, "lost" if old and (file.path, old.line) in self._lost else "")
+
+
+def _paged(files: Sequence[FileTexts], summary: Summary) -> Iterator[_Item]:
+    page, entries, characters, number = 1, 0, 0, 0
+    for file in files:
+        edits: Sequence[Edit | None] = summary.edits.get(file.path) or [None]
+        for edit in edits:
+            if entries >= _PAGE_ENTRIES or characters >= _PAGE_CHARACTERS:
+                page, entries, characters = page + 1, 0, 0
+            entries += 1
+            if edit:
+                number += 1
+                characters += sum(len(entry.raw) for entry in (edit.old, edit.new) if entry)
+            yield _Item(page, file, number, edit)
+
+
+def _unchanged(file: FileTexts, edits: Sequence[Edit]) -> tuple[list[Entry], list[Entry]]:
+    """The entries of each side that no edit touches. They are the same ones, at that side's lines."""
+    if not file.old or not file.new:
+        return [], []
+    texts = mask(file.old), mask(file.new)
+    old, new = read(texts, shared_format(file.path, *texts))
+
+    def others(side: Document, edited: set[int]) -> list[Entry]:
+        return [entry for entry in (*side.front, *side.body) if entry.key and entry.line not in edited]
+
+    return (
+        others(old, {edit.old.line for edit in edits if edit.old}),
+        others(new, {edit.new.line for edit in edits if edit.new}),
+    )
+
+
+def _between(entries: Sequence[Entry], head: int, tail: int) -> list[Row]:
+    """The first and last few of a run of unchanged entries."""
+    skipped = len(entries) - head - tail
+    if skipped <= 1:
+        return [Row("same", new=entry) for entry in entries]
+    gap = Row("gap", skipped, remark=entries[head + skipped].section if tail else "")
+    return [*_between(entries[:head], head, 0), gap, *_between(entries[head + skipped :], tail, 0)]

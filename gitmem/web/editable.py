@@ -1,0 +1,68 @@
+"""Text for a browser's edit box, which must not see secrets and does not keep line ends, and the way back."""
+
+import hmac
+import os
+import re
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from gitmem.errors import BadInput
+from gitmem.text.align import common_order
+from gitmem.text.entries import BOM, encode
+from gitmem.text.layout import line_end
+from gitmem.text.secrets import mask
+from gitmem.web.inert import safe
+
+_KEY = os.urandom(32)  # so that a digest on the page is no help in guessing a secret
+_MARKER = re.compile("⟦[^⟦⟧]*+⟧")
+_PLAIN = str.maketrans("⟦⟧\n", "[] ")
+_MASK = "[secret: "
+
+
+def digest(text: str) -> str:
+    return hmac.new(_KEY, encode(text), "sha256").hexdigest()[:20]
+
+
+def unix_lines(typed: str) -> str:
+    return typed.replace("\r\n", "\n")
+
+
+class Editable:
+    """`shown` has a marker in place of each secret or hidden character. `saved` puts the real thing back."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._real: dict[str, str] = {}
+        pieces = re.split(r"(\r?\n)", text.removeprefix(BOM))
+        self._lines, self._ends = pieces[::2], pieces[1::2]
+        masked = mask("\n".join(self._lines)).split("\n")
+        self.shown = "\n".join(map(self._protected, self._lines, masked))
+
+    def saved(self, typed: str) -> str:
+        """Each line that was left alone keeps its own end; the others get the file's usual one."""
+        typed = unix_lines(typed)
+        if typed == self.shown:
+            return self._text
+        real = _MARKER.sub(lambda marker: self._real.get(marker[0], "⟦"), typed)
+        outside = _MARKER.sub(lambda marker: "" if marker[0] in self._real else "⟦", typed)
+        if "⟦" in outside or "⟧" in outside or real.count(_MASK) > self._text.count(_MASK):
+            raise BadInput(
+                "the text has a masked or damaged marker, which would be saved in place of the real text",
+                "leave each ⟦marker⟧ as it was, or delete all of it",
+            )
+        lines = real.split("\n")
+        usual = line_end(self._text)
+        own = {now: self._ends[was] for was, now in common_order(self._lines[:-1], lines[:-1])}
+        body = "".join(line + own.get(at, usual) for at, line in enumerate(lines[:-1])) + lines[-1]
+        return BOM * self._text.startswith(BOM) + body
+
+    def _protected(self, line: str, masked: str) -> str:
+        shown = (masked if masked.isprintable() else safe(masked)).translate(_PLAIN)
+        if shown == line:
+            return line
+        start = Prefix.similarity(line, shown)
+        tail = Postfix.similarity(line[start:], shown[start:])
+        real, label = line[start : len(line) - tail], shown[start : len(shown) - tail]
+        marker = f"⟦{label or 'secret'} #{digest(real)[:8]}⟧"
+        self._real[marker] = real
+        return line[:start] + marker + line[len(line) - tail :]

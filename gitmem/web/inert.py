@@ -1,0 +1,56 @@
+"""Memory as text that does nothing: escaped, with secrets masked and hidden characters spelled out."""
+
+import re
+
+from markupsafe import Markup, escape
+
+from gitmem.text.hidden import visible
+from gitmem.text.secrets import mask
+from gitmem.text.summary import word_diff
+
+# A terminal has no need to show these alone. A reviewer who is asked about two equal-looking words has.
+_UNSEEN = re.compile("[\xad\u200b\u2028\u2029\u2060-\u2064\ufeff]")
+_SPELLED_OUT = re.compile(
+    r"(\[secret: [^\]\n]{1,60}\]|<(?:tag characters|variation selectors|zero-width characters): [^>\n]{0,500}+>"
+    r"|\\u(?:20[0-6][0-9a-f]|feff)|\\x[0-9a-f]{2})"
+)
+_TAGS = {"same": Markup("{}"), "removed": Markup("<del>{}</del>"), "added": Markup("<ins>{}</ins>")}
+_KEPT = 240  # characters on each side of a long unchanged stretch
+
+
+def safe(text: str) -> str:
+    shown = mask(visible(text))
+    return shown if shown.isascii() else _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], shown)
+
+
+def finalize(value: object) -> object:
+    """Every value that a template prints comes through here. `|e` passes one on as it is, for a form."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return safe(value)
+    return "" if value is None else value
+
+
+def prose(text: str, limit: int | None = None) -> Markup:
+    """Safe text, with a mark on what was masked or spelled out. A cut comes after the masking."""
+    shown = safe(text)
+    return _marked(shown if limit is None or len(shown) <= limit else f"{shown[:limit]}…")
+
+
+def words(old: str, new: str, whole: bool = True) -> Markup:
+    """The change from one text to the other, word by word."""
+    pieces = word_diff(safe(old), safe(new))
+    return Markup().join(
+        _TAGS[kind].format(_marked(text) if whole or kind != "same" else _abridged(text)) for kind, text in pieces
+    )
+
+
+def _abridged(text: str) -> Markup:
+    if len(text) <= 3 * _KEPT:
+        return _marked(text)
+    skipped = Markup('<span class="skipped">{:,} unchanged characters</span>').format(len(text) - 2 * _KEPT)
+    return _marked(text[:_KEPT]) + skipped + _marked(text[-_KEPT:])
+
+
+def _marked(shown: str) -> Markup:
+    pieces = enumerate(_SPELLED_OUT.split(shown))
+    return Markup().join(Markup("<mark>{}</mark>").format(text) if at % 2 else escape(text) for at, text in pieces)
