@@ -16,6 +16,7 @@ from gitmem.review.transaction import POLICY, as_author
 from gitmem.review.treemerge import FileMerger, Merge, find_moves, merge_changes, text_of, tree_target
 from gitmem.rules.owner import OWN_AGENT
 from gitmem.sharing.admission import blocks_on
+from gitmem.sharing.origin import origin_trailers
 from gitmem.sharing.tips import between
 from gitmem.text.secrets import mask
 
@@ -145,7 +146,7 @@ class Join:
         tree = self._repo.trees.apply(self._base, changes)
         name = self._repo.objects.id_of("blob", (writer.oid + tree).encode())[:6]
         proposal = f"{agent}/{slug(self._store, changes)}-{name}"
-        origin = [(key, mask(value)) for key in ("Session", "Source") for value in writer.trailers(key)]
+        origin = origin_trailers(writer.trailers)
         text = (
             f"Written by {writer.author.name} on one machine, it does not fit what another had sent to {self._remote}."
         )

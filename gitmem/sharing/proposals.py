@@ -12,6 +12,7 @@ from gitmem.review.decide import PRIVATE
 from gitmem.review.store import Store
 from gitmem.review.transaction import PROPOSALS, Transaction, as_author
 from gitmem.review.treemerge import Merge, merge_changes, tree_target
+from gitmem.sharing.origin import origin_trailers
 from gitmem.sharing.records import Obstacle
 from gitmem.sharing.tips import Tips
 from gitmem.text.secrets import mask
@@ -110,7 +111,7 @@ class Reconciliation:
         changes = self._merge(repo.trees.diff(before, repo.tree_of(tip)), before, base).changes
         if not changes:
             return
-        origin = [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
+        origin = origin_trailers(branch.trailers)
         trailers = [("Proposal", proposal), ("Agent", branch.agent), *origin, ("Split-from", name)]
         message, author = compose(mask(repo.commit(tip).subject), trailers), as_author(branch.agent)
         parents = [branch.base] if branch.base else []

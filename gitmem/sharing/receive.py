@@ -9,11 +9,13 @@ from gitmem.audit.verify_steps import JOINED, Step
 from gitmem.errors import Refused
 from gitmem.git.refs import HEADS, RefUpdate
 from gitmem.git.repo import Repo
+from gitmem.policy.globs import Globs
 from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.review import hooks
 from gitmem.review.store import BRANCH_KEY, REVIEWS_BRANCH, Store, require_reviewer
 from gitmem.review.transaction import PROPOSALS
 from gitmem.sharing.admission import Admission, refusal, unwaived_secrets
+from gitmem.sharing.approved import ACCEPT_HINT
 from gitmem.sharing.joining import LEFT_OUT
 from gitmem.sharing.purges import purged_here
 from gitmem.sharing.records import Guard, Obstacle
@@ -65,6 +67,8 @@ def receive(store: Store, lines: str) -> list[Obstacle]:
     pushed.approved, pushed.reviews = store.approved or approved, new.get(REVIEWS_BRANCH, store.reviews)
     if approved != store.approved:
         obstacles += _against_approved(pushed, store.approved, approved)
+    # On these branches nothing is the owner's code, so every file is searched for secrets.
+    pushed.in_force = policy._replace(memory=Globs(("**",)), exclude=Globs(()))
     return [*obstacles, *_against_others(pushed, [approved, store.reviews], shared), *_purged(pushed, updates)]
 
 
@@ -101,7 +105,8 @@ def _against_approved(store: Store, old: str, new: str) -> list[Obstacle]:
         fault = _fault_in_join(store, old, step) if step.by.kind == JOINED else _fault_outside_memory(step)
         if fault and not (step.keys and trust.signed(oid, step.keys)) and trust.acceptance(oid, step.keys) is None:
             breaches.append(Breach(oid, "unsigned", fault, _HINT))
-    return [refusal(store.branch, "refused", breaches, _HINT)] if breaches else []
+    hint = _HINT if any(one.kind != "rule" for one in breaches) else f"mend it and push again; or {ACCEPT_HINT}"
+    return [refusal(store.branch, "refused", breaches, hint)] if breaches else []
 
 
 def _fault_outside_memory(step: Step) -> str | None:

@@ -11,8 +11,8 @@ from gitmem.review.commits import change_id
 from gitmem.review.decide import about, keep
 from gitmem.review.store import Store
 from gitmem.review.transaction import Transaction
+from gitmem.sharing.origin import origin_trailers
 from gitmem.sharing.records import PullRequest
-from gitmem.text.secrets import mask
 
 PULL_REQUEST = "Pull-request"
 """The trailer with a pull request's URL, on the comment that announces it and on its verdict."""
@@ -118,5 +118,5 @@ def _record_merge(store: Store, transaction: Transaction, pull: PullRequest, by:
 
 
 def _details(store: Store, branch: Branch, pull: PullRequest) -> list[tuple[str, str | None]]:
-    origin = [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
+    origin = origin_trailers(branch.trailers)
     return [*about(branch), *origin, ("Change", change_id(store.repo, branch.changes)), (PULL_REQUEST, pull.url)]

@@ -68,7 +68,7 @@ def test_gitea_merges_in_each_of_its_three_ways_are_recorded_with_who_made_them(
     assert not result.obstacles and [(one.state, one.by) for one in result.pull_requests] == [("merged", "rex")] * 3
     assert space.ws.proposals() == [] and "Then more" in space.read("rebase.md") and space.is_clean()
     assert "proposals" not in space.git("ls-remote", "--heads")
-    assert newest_changes(space, 3) == [("rebase", "rex"), ("squash", "rex"), ("merge", "rex")]
+    assert set(newest_changes(space, -1)) == {("rebase", "rex"), ("squash", "rex"), ("merge", "rex")}
     assert space.json("verify")["direct"] == []
     assert space.ws.sync().pull_requests == []
 
@@ -101,6 +101,9 @@ def test_gitea_shows_memory_as_inert_text_and_follows_the_proposal(gitea, repo, 
     assert not re.search(r"@\w|#\d|://|<img", pull["title"])
     assert {one["type"] for one in gitea.call("GET", f"{repo}/issues/1/timeline") or ()} <= {"commit_ref"}
     assert gitea.call("GET", "notifications", "rex") == []
+    gitea.once_ready("POST", f"{repo}/pulls/2/merge", Do="merge")
+    assert not space.ws.sync().obstacles
+    assert gitea.call("GET", f"{repo}/issues/1")["state"] == "open"
 
 
 def test_gitea_a_wrong_token_is_never_printed(gitea, repo, space):

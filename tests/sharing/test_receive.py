@@ -101,6 +101,11 @@ def test_a_secret_in_any_commit_is_refused_and_leaves_no_trace(guarded, branch):
     assert (TOKEN in guarded.remote.all_objects()) == branch.startswith("proposals")
 
 
+def test_a_secret_outside_memory_is_refused_on_a_proposal_branch(guarded):
+    guarded.a.plain_proposal("bot/env", {".env": f"KEY={TOKEN}\n"})
+    assert ".env: secret" in refused(guarded, guarded.a, "proposals/bot/env")
+
+
 @pytest.mark.parametrize(
     "ref", [":main", ":gitmem-reviews", "+main~1:main", "+gitmem-reviews~1:gitmem-reviews", "+main~1:alias"]
 )

@@ -346,7 +346,6 @@ def test_purged_text_comes_back_from_no_side(fleet):
     a.land("staff.md", f"- The night baker is {text}, who starts at four.\n")
     fleet.settle()
     b.land("vans.md", "- The van is serviced every six months.\n")
-    fleet.sync(b)
     a.cli("purge", text, "--reason", "asked to be forgotten", "--yes")
     assert "purged here" in a.cli("sync", status=1).stderr and text not in a.all_objects()
     a.git("push", "--force", "origin", "main", "gitmem-reviews")
