@@ -13,7 +13,7 @@ from gitmem.review.preview import folder_draft, preview_draft
 from gitmem.review.propose import file_proposal, merge_by_policy
 from gitmem.review.store import Store
 from gitmem.review.uncommitted import Uncommitted, differences, read_uncommitted
-from gitmem.review.writes import agent_name
+from gitmem.review.writes import check_origin
 
 
 def capture(
@@ -24,7 +24,7 @@ def capture(
     *,
     dry_run: bool = False,
 ) -> Capture:
-    agent_name(origin.agent)
+    check_origin(origin)
     changed = [one for one in differences(store, store.policy) if only is None or only(one.path)]
     if not changed:
         return Capture([], [])

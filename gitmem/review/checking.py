@@ -21,12 +21,11 @@ def check_staged(store: Store) -> list[Finding]:
     changes = Worktree(repo).staged(repo.tree_of(head), index and os.path.abspath(index))
     _allow_repair(store, changes)
     store.publish_pathspecs()
-    if head != store.approved:
-        # What the approved branch already has was judged there; this commit only catches up.
+    for commit in _approved_tips(store, head):
+        # What an approved branch already has was judged there; this commit only catches up.
+        tree = repo.tree_of(commit)
         changes = [
-            one
-            for one in changes
-            if one.new != repo.trees.file(store.tree, one.path) or not store.policy.is_memory(one.path)
+            one for one in changes if one.new != repo.trees.file(tree, one.path) or not store.policy.is_memory(one.path)
         ]
     memory = [change.path for change in changes if store.policy.is_memory(change.path)]
     if (agent := acting_agent()) and memory and not branch.startswith(PROPOSALS):
@@ -89,16 +88,29 @@ def _allow_repair(store: Store, changes: Sequence[Change]) -> None:
         store.stand_in = next((change.new for change in changes if change.path == POLICY_FILE), None)
 
 
-def _incoming(store: Store, head: str, found: Sequence[Finding] = ()) -> list[Finding]:
-    """Secrets in the commits that a merge under way brings. Git names those in variables, later in a file."""
-    repo = store.repo
+def _being_merged(store: Store) -> list[str]:
+    """Git names these in variables while it merges, and in a file once it has stopped."""
     tips = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
-    tips += filter(None, [repo.refs.get("MERGE_HEAD")])
+    return [*tips, *filter(None, [store.repo.refs.get("MERGE_HEAD")])]
+
+
+def _approved_tips(store: Store, head: str) -> list[str]:
+    """The approved branch where HEAD is elsewhere, and the remote's where it is being pulled."""
+    remote = store.repo.config.get(f"branch.{store.branch}.remote", "origin")
+    pulled = [
+        tip for tip in _being_merged(store) if tip == store.repo.refs.get(f"refs/remotes/{remote}/{store.branch}")
+    ]
+    return pulled if head == store.approved else [store.approved, *pulled]
+
+
+def _incoming(store: Store, head: str, found: Sequence[Finding] = ()) -> list[Finding]:
+    """Secrets in the commits that a merge under way brings."""
+    repo, tips = store.repo, _being_merged(store)
     if not tips or any(one.rule == "secret" for one in found):
         return []
     from gitmem.review.history import secrets_in
 
-    commits = repo.commits_between(filter(None, [head, store.approved]), tips)
+    commits = repo.commits_between(filter(None, [head, *_approved_tips(store, head)]), tips)
     hint = "abort the merge; `gitmem approve` merges a proposal's final text alone"
     return [one._replace(hint=hint) for one in secrets_in(store, map(repo.commit, commits))]
 

@@ -11,12 +11,11 @@ from gitmem.review.history import secrets_in
 from gitmem.review.shown import forget_shown, require_unmoved
 from gitmem.review.store import Store, require_reviewer
 from gitmem.review.transaction import POLICY, PROPOSALS, Transaction, as_author
-from gitmem.review.writes import agent_name
+from gitmem.review.writes import MAX_REVIEW_TEXT, agent_name
 from gitmem.text.secrets import mask
 
 PRIVATE = "refs/gitmem/private/"
 """Closed proposals with a secret in their commits. Unlike the reviews branch, these are never shared."""
-MAX_REVIEW_TEXT = 20_000
 _WITHDRAWN = "withdrawn by its agent"
 
 

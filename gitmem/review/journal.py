@@ -34,7 +34,9 @@ class Intent(NamedTuple):
 
 def carry_out(repo: Repo, updates: Sequence[RefUpdate], folder: "Folder | None") -> None:
     repo.objects.flush()
-    locks = repo.refs.lock_files(updates) + ([os.path.join(repo.git_dir, "HEAD.lock")] if folder else [])
+    locks = repo.refs.lock_files(updates)
+    if folder or len(updates) > 1:  # a lone proposal is never the branch that HEAD names
+        locks.append(os.path.join(repo.git_dir, "HEAD.lock"))
     if busy := _still_there(locks, _LOCK_PATIENCE):
         raise locked(busy[0])
     intent = Intent(updates, locks, folder is not None, folder.superseded if folder else {})

@@ -27,7 +27,7 @@ from gitmem.review.commits import catch_up
 from gitmem.review.draft import Draft
 from gitmem.review.store import Store
 from gitmem.review.transaction import Transaction, as_author
-from gitmem.review.writes import agent_name, checked_writes
+from gitmem.review.writes import check_origin, checked_writes
 from gitmem.rules import secret
 from gitmem.rules.engine import finding
 from gitmem.text.secrets import mask
@@ -45,11 +45,11 @@ def propose(
 ) -> Proposal | None:
     """None if the writes change nothing."""
     waived = waivers(allow, reason)
-    agent_name(origin.agent)
     writes = checked_writes(store, writes)
     for write in writes:
         if write.content == b"" and (write.append or store.policy.tier(write.path) != "state"):
             raise BadInput(f"there is no text for {write.path}", "give its text, or delete the file with --delete")
+    check_origin(origin)
     seen = store.repo.resolve(base) if base else store.approved
     filed = file_proposal(store, Draft(store, writes, origin, seen), waived)
     return filed and merge_by_policy(store, [filed])[0]

@@ -9,7 +9,7 @@ from gitmem.git.trees import FILE, FOLDER, Blob, Change
 from gitmem.git.worktree import Worktree
 from gitmem.policy.model import MAX_FILE_BYTES, POLICY_FILE
 from gitmem.policy.paths import clean_path
-from gitmem.records import Write
+from gitmem.records import Origin, Write
 from gitmem.review.disk import Disk
 from gitmem.review.store import Store
 from gitmem.review.treemerge import text_of
@@ -17,6 +17,7 @@ from gitmem.rules.size import PAST_CAP, PAST_CAP_HINT
 from gitmem.text.entries import decode, encode
 
 MAX_WRITES = 10_000
+MAX_REVIEW_TEXT = 20_000
 
 
 def agent_name(name: str) -> str:
@@ -24,6 +25,12 @@ def agent_name(name: str) -> str:
         hint = "use up to 64 letters, digits, dashes and dots, such as research-bot"
         raise BadInput(f"{name[:80]!r} cannot be an agent's name", hint)
     return name
+
+
+def check_origin(origin: Origin) -> None:
+    agent_name(origin.agent)
+    if any(len(text or "") > MAX_REVIEW_TEXT for text in origin):
+        raise BadInput(f"a message, session or source is limited to {MAX_REVIEW_TEXT:,} characters", "shorten it")
 
 
 def memory_path(store: Store, path: str) -> str:

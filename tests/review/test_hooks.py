@@ -65,6 +65,15 @@ def test_catching_up_with_waived_memory_is_allowed(space):
     assert space.exists("big.md")
 
 
+def test_a_plain_pull_of_waived_memory_is_allowed(space, make):
+    clone = make(name="clone", init=False)
+    clone.git("clone", "-q", space.root, ".")
+    clone.init().commit({"oven.md": "Hot.\n"})
+    space.ws.approve(space.ws.propose("big.md", "word " * 5000, agent="a").id, allow=["size"], reason="Glossary")
+    clone.git("pull", "--no-rebase", "--no-edit")
+    assert clone.exists("big.md")
+
+
 def test_an_agent_commits_memory_only_on_proposal_branches(space):
     agent = {"GITMEM_AGENT": "scout"}
     space.commit({"app.py": "pass\n"}, env=agent)
