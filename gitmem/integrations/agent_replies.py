@@ -8,8 +8,9 @@ from gitmem.errors import GitmemError, Refused
 from gitmem.integrations.agent_text import bounded
 from gitmem.recall.framing import clean, one_line
 from gitmem.records import Decision, Finding, Proposal
-from gitmem.review.transaction import as_author
+from gitmem.review.assess import name_of
 
+UNJOINED_TIERS = ("log", "state")
 _LISTED, _WIDTH, _COMMENT_WIDTH = 5, 600, 2000
 # Advice that needs a shell, or two files changed in one call.
 _OUT_OF_REACH = r"`git|(?<!\S)--[a-z]|in the same change|\.gitignore|write it directly|says so\Z|rotate it"
@@ -26,6 +27,11 @@ class Tools(NamedTuple):
     edit: str
     write: str
     delete: str
+
+
+def cannot_be_mended(proposal: Proposal) -> bool:
+    """No later write joins a blocked change to a log or to state, so the agent starts again from approved text."""
+    return proposal.state == "blocked" and proposal.tier in UNJOINED_TIERS
 
 
 class Replies:
@@ -59,7 +65,7 @@ class Replies:
         lines += [f"  {one_line(proposal.message, _WIDTH)}"]
         lines += (f"  {line}" for line in (*self._findings(proposal), *self._conflicts(proposal)))
         for one in [one for one in decisions if self._may_hear(one)][-_LISTED:]:
-            lines.append(f"  {one_line(one.by.partition(' <')[0], 80)} commented: {one_line(one.text, _COMMENT_WIDTH)}")
+            lines.append(f"  {one_line(name_of(one.by), 80)} commented: {one_line(one.text, _COMMENT_WIDTH)}")
         if proposal.state == "rejected":
             lines.append(f"  Reason: {one_line(proposal.reason or 'none given', _COMMENT_WIDTH)}")
         return "\n".join(lines)
@@ -77,6 +83,9 @@ class Replies:
         elif proposal.conflicts:
             opening = f"Not saved: the file changed after you read it. Your text waits for a reviewer as {proposal.id}."
             hint = f"`{read}` the file again and, if your change is still right, make it with `{edit}`"
+        elif cannot_be_mended(proposal):
+            opening = f"Refused: it breaks a rule, and the file is as it was. A reviewer can see it as {proposal.id}."
+            hint = "send all of it again, corrected"
         else:
             opening = f"Refused: it breaks a rule. Your text is kept as {proposal.id}, and is blocked until fixed."
             hint = f"correct or take out that text with `{edit}`; `{delete}` withdraws a file that you added"
@@ -120,6 +129,5 @@ class Replies:
 
     def _may_hear(self, decision: Decision) -> bool:
         """A comment of a reviewer's, or the agent's own. Another agent's would be text that nobody has reviewed."""
-        name, _, address = decision.by.removesuffix(">").partition(" <")
-        by_agent = address == as_author(name).email
-        return decision.decision == "commented" and (name == self._agent if by_agent else decision.counts)
+        by_reviewer = " <" in decision.by and decision.counts  # an agent is credited with no address
+        return decision.decision == "commented" and (by_reviewer or decision.by == self._agent)

@@ -56,18 +56,23 @@ class Veil:
         text, raw = self.uncovered(written, content), decode(content or b"")
         if not raw:
             return text
-        return BOM * bool(text and raw.startswith(BOM)) + with_line_end(text.removeprefix(BOM), line_end(raw))
+        as_saved = {with_line_end(line, "\n"): line for line in lines_of(raw.removeprefix(BOM))}
+        end = line_end(raw)
+        lines = (as_saved.get(line) or with_line_end(line, end) for line in lines_of(text.removeprefix(BOM)))
+        return BOM * bool(text and raw.startswith(BOM)) + "".join(lines)
 
     def uncovered(self, written: str, content: bytes | None) -> str:
         """The text without gitmem's marks. A placeholder is good only in the file that holds its value."""
-        before, restored = _plain(content), {}
+        before = _plain(content)
+        literal = set(re.findall(_PLACEHOLDER, before))
+        restored: dict[str, str] = {}
 
         def real(found: re.Match[str]) -> str:
             value = self._values.get(found[0])
-            if value and value in before:
+            if value and (found[0] in restored or value in before):
                 restored[found[0]] = value
                 return value
-            if found[0] in before:
+            if found[0] in literal:
                 return found[0]
             hint = "leave it out or, to keep the value, copy its placeholder from the file that you are changing"
             raise BadInput(f"{found[0]} is a placeholder, not the real text; nothing was saved", hint)
@@ -167,7 +172,8 @@ def _plain(content: bytes | None) -> str:
 
 
 def _unmarked(written: str, before: str) -> str:
-    text = re.sub(_MARKS, lambda found: found[0] if found[0].strip() in before else "", written)
+    own = {found.strip() for found in re.findall(_MARKS, before)}
+    text = re.sub(_MARKS, lambda found: found[0] if found[0].strip() in own else "", written)
     if re.match(_LINE_NUMBER, text) and not re.search(_LINE_NUMBER, before):
         return re.sub(_LINE_NUMBER, "", text)
     return text

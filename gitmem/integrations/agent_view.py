@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitmem.errors import BadInput, NotFound, Refused
-from gitmem.integrations.agent_replies import Replies, Tools
+from gitmem.integrations.agent_replies import UNJOINED_TIERS, Replies, Tools, cannot_be_mended
 from gitmem.integrations.agent_search import AgentSearch, hit_line
 from gitmem.integrations.agent_text import Page, Veil, bounded, inserted, mark, page_of, replaced, spans
 from gitmem.policy.model import MAX_FILE_BYTES, POLICY_FILE
@@ -163,7 +163,13 @@ class AgentView:
         return "The reviewer will see your comment."
 
     def _view(self, path: str) -> View:
-        return self._workspace.read(path, agent=self.agent)
+        workspace = self._workspace
+        view = workspace.read(path, agent=self.agent)
+        if view.pending and workspace.policy.tier(view.path) in UNJOINED_TIERS:
+            own = workspace.proposals(agent=self.agent)
+            if any(one.id in view.pending and cannot_be_mended(one) for one in own):
+                return workspace.read(path)
+        return view
 
     def _file_or_none(self, path: str) -> View | None:
         with suppress(BadInput):
@@ -300,7 +306,7 @@ def _rewrite(now: View, text: str) -> Write:
 
 
 def _took_effect(proposal: Proposal | None) -> bool:
-    return proposal is None or not (proposal.conflicts or proposal.held)
+    return proposal is None or not (proposal.conflicts or proposal.held or cannot_be_mended(proposal))
 
 
 def _base_after(now: View, proposal: Proposal | None) -> str:

@@ -213,6 +213,7 @@ def test_hidden_characters_are_not_served_and_not_damaged(space, view):
     "saved",
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("Menu\n", "Menu\r\n"),
         lambda text: normalize("NFD", text),
         lambda text: text.replace("5 euros", "5\xa0euros"),
         lambda text: text.rstrip("\n"),
@@ -243,6 +244,15 @@ def test_a_blocked_write_can_be_fixed_or_withdrawn_as_the_refusal_says(space, vi
     assert "already stands in refunds.md" in refusal(view, view.write, "cakes.md", f"- Cakes take two days.\n{copied}")
     assert "Pending review" in view.replace("cakes.md", copied, "")
     assert [(one.state, one.paths) for one in space.ws.proposals()] == [("ready", ["cakes.md"])]
+
+
+@pytest.mark.parametrize("path", ["active.md", "log/2026-03-01.md"])
+def test_a_blocked_log_or_state_write_lands_whole_when_sent_again(space, view, path):
+    old = text(view, path)
+    assert "again, corrected" in refusal(view, view.write, path, old + "- Baked rye.\n- Sold \u202eout.\n")
+    assert "approved memory now" in view.write(path, old + "- Baked rye.\n- Sold out.\n")
+    view.replace(path, "Sold out.\n", "Sold out.\n- Swept up.\n")
+    assert space.read(path) == text(view, path) == old + "- Baked rye.\n- Sold out.\n- Swept up.\n"
 
 
 def test_a_pending_deletion_is_explained_and_can_be_taken_back(space, view):
