@@ -1,40 +1,106 @@
 """gitmem puts AI agents' memory under review. Start with `Workspace`."""
 
-from gitmem.errors import BadInput, GitError, GitmemError, NotFound, PolicyError, Refused
-from gitmem.records import (
-    Adoption,
-    Capture,
-    Conflict,
-    Decision,
-    Diff,
-    Edited,
-    Finding,
-    Proposal,
-    Skipped,
-    Status,
-    View,
-    Write,
-)
-from gitmem.workspace import Workspace
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gitmem.audit.purge_records import Advice, Purge
+    from gitmem.audit.records import Blamed, Changed, Clash, Copy, Life, LogEntry, Size, Step, Undo
+    from gitmem.audit.verify_records import Breach, Verification, Verified
+    from gitmem.errors import BadInput, GitError, GitmemError, NotFound, PolicyError, Refused
+    from gitmem.recall.found import Hit, Learned, Pair, Remembered, Semantic
+    from gitmem.recall.health import Checkup, Chore, Symptom, Usage
+    from gitmem.recall.loaded import Context, Notice, Part, Score
+    from gitmem.records import (
+        Adoption,
+        Capture,
+        Conflict,
+        Decision,
+        Diff,
+        Edited,
+        Finding,
+        Proposal,
+        Skipped,
+        Status,
+        View,
+        Write,
+    )
+    from gitmem.sharing.records import Flow, Guard, Obstacle, PullRequest, Synced
+    from gitmem.workspace import Workspace
 
 __all__ = [
     "Adoption",
+    "Advice",
     "BadInput",
+    "Blamed",
+    "Breach",
     "Capture",
+    "Changed",
+    "Checkup",
+    "Chore",
+    "Clash",
     "Conflict",
+    "Context",
+    "Copy",
     "Decision",
     "Diff",
     "Edited",
     "Finding",
+    "Flow",
     "GitError",
     "GitmemError",
+    "Guard",
+    "Hit",
+    "Learned",
+    "Life",
+    "LogEntry",
     "NotFound",
+    "Notice",
+    "Obstacle",
+    "Pair",
+    "Part",
     "PolicyError",
     "Proposal",
+    "PullRequest",
+    "Purge",
     "Refused",
+    "Remembered",
+    "Score",
+    "Semantic",
+    "Size",
     "Skipped",
     "Status",
+    "Step",
+    "Symptom",
+    "Synced",
+    "Undo",
+    "Usage",
+    "Verification",
+    "Verified",
     "View",
     "Workspace",
     "Write",
 ]
+
+# Cheapest first. A name is loaded when it is asked for, so that a command pays only for what it uses.
+_HOMES = (
+    "errors",
+    "records",
+    "workspace",
+    "audit.records",
+    "audit.verify_records",
+    "audit.purge_records",
+    "recall.found",
+    "recall.loaded",
+    "recall.health",
+    "sharing.records",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home in _HOMES if name in __all__ else ():
+            found = getattr(import_module(f"gitmem.{home}"), name, None)
+            if found and found.__module__ == f"gitmem.{home}":
+                return found
+        raise AttributeError(f"module 'gitmem' has no attribute {name!r}")

@@ -1,10 +1,14 @@
 """History and undo. A date is text as people type it, or seconds since the epoch."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from gitmem.api.base import Base
-from gitmem.audit.records import Blamed, Changed, Choose, Life, LogEntry, Size, Undo
+
+if TYPE_CHECKING:
+    from gitmem.audit.records import Blamed, Changed, Choose, Life, LogEntry, Size, Undo
 
 
 class Auditing(Base):

@@ -1,10 +1,15 @@
 """Checking that history came through review, and removing from it what must not be there."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from gitmem.api.base import Base
-from gitmem.audit.purge_records import Purge
-from gitmem.audit.verify_records import Breach, Verification
+
+if TYPE_CHECKING:
+    from gitmem.audit.purge_records import Purge
+    from gitmem.audit.verify_records import Breach, Verification
 
 
 class Verifying(Base):

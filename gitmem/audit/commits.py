@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gitmem.audit.attribution import Attribution, Attributions
 from gitmem.audit.records import LogEntry
 from gitmem.catalog.history import History
-from gitmem.git.commits import Commit
+from gitmem.git.commits import Commit, name_of
 from gitmem.git.trees import Change
 from gitmem.records import Decision
 from gitmem.review.store import Store
@@ -19,7 +19,7 @@ def commit_entry(store: Store, attributions: Attributions, oid: str) -> LogEntry
     if found.record is None:
         return entry
     reverts = store.repo.commit(found.record.commit).trailers("Reverts")
-    approver = _name(found.approved_by or "")
+    approver = name_of(found.approved_by or "")
     return entry._replace(approved_by=approver, reviewer=approver, reverts=reverts)
 
 
@@ -28,7 +28,7 @@ def record_entry(store: Store, attributions: Attributions, record: Decision) -> 
     if record.decision == "rejected" and record.tip and store.repo.objects.info(record.tip):
         tip = store.repo.commit(record.tip)
         entry = entry._replace(message=mask(tip.subject), author=tip.author.name)
-    return entry._replace(reviewer=_name(record.by))
+    return entry._replace(reviewer=name_of(record.by))
 
 
 def commit_changes(store: Store, history: History, oid: str) -> list[Change]:
@@ -65,10 +65,6 @@ def _entry(commit: Commit, found: Attribution) -> LogEntry:
         waived=found.waived,
         reverts=(),
     )
-
-
-def _name(credited: str) -> str:
-    return credited.partition(" <")[0]
 
 
 def _joined(values: Sequence[str]) -> str | None:

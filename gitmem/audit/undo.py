@@ -9,10 +9,10 @@ from gitmem.errors import BadInput, Refused
 from gitmem.git.trees import Change
 from gitmem.policy.model import POLICY_FILE, RULES
 from gitmem.review.assess import assess, blocks, review_text, waive, waiver_trailers, waivers
-from gitmem.review.decide import MAX_REVIEW_TEXT
 from gitmem.review.owner import commit_as_owner
 from gitmem.review.store import Store, require_reviewer
 from gitmem.review.treemerge import Merge
+from gitmem.review.writes import MAX_REVIEW_TEXT
 from gitmem.text.secrets import mask
 
 _OWNERS_CALL = dict.fromkeys(set(RULES) - {"secret"}, "an undo is the owner's decision")

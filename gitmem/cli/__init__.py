@@ -88,6 +88,7 @@ def cli(ctx: click.Context, directory: str) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # a short command ends before a collection would pay
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

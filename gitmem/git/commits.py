@@ -99,6 +99,11 @@ def person(name: str, email: str) -> Person:
     return Person(one_line(name).translate(brackets), one_line(email).translate(brackets))
 
 
+def name_of(credited: str) -> str:
+    """The name alone, from `Name <email>`."""
+    return credited.partition(" <")[0]
+
+
 def local_time() -> str:
     return f"{int(time.time())} {time.strftime('%z')}"
 

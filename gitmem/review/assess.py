@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from gitmem.errors import BadInput
+from gitmem.git.commits import name_of
 from gitmem.git.trees import Change
 from gitmem.policy.model import POLICY_FILE, REVIEWS, RULES
 from gitmem.records import Conflict, Finding, Proposal, Settle, State
@@ -145,10 +146,6 @@ def review_text(text: str) -> str:
     if secrets := find_secrets(text):
         raise BadInput(f"that text holds a secret ({secrets[0].kind}), and would be stored", "leave the value out")
     return text
-
-
-def name_of(credited: str) -> str:
-    return credited.partition(" <")[0]
 
 
 def _waivable(found: Finding, waived: Mapping[str, str]) -> bool:

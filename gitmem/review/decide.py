@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from gitmem.errors import BadInput, NotFound, Refused
+from gitmem.git.commits import name_of
 from gitmem.records import Decision, Proposal
-from gitmem.review.assess import name_of, review_text
+from gitmem.review.assess import review_text
 from gitmem.review.branches import Branch, select, select_open
 from gitmem.review.commits import change_id
 from gitmem.review.history import secrets_in

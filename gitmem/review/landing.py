@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.git.commits import Person, compose
+from gitmem.git.commits import Person, compose, name_of
 from gitmem.git.trees import Change
 from gitmem.records import Proposal
-from gitmem.review.assess import merge_now, name_of
+from gitmem.review.assess import merge_now
 from gitmem.review.branches import Branch, register
 from gitmem.review.commits import change_id, fit_to_merge, squashed, with_edit
 from gitmem.review.decide import about
