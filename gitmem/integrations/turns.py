@@ -12,7 +12,6 @@ from gitmem.review.files import read_if_there, remove
 PATIENCE = 600.0
 """Seconds for which a silent turn counts as running: a runtime that is killed reports no end."""
 _CLOCK_TICK = 0.02  # a file's times lag the clock by up to this
-_WRITE_SECONDS = 5.0
 _KEPT_SECONDS = 30 * 86400
 _ENDING = ".turn"
 
@@ -32,8 +31,7 @@ class Turn(NamedTuple):
 
     def interrupted(self) -> "Turn":
         """The turn once it is known to have stopped unannounced: it reaches no further than its tool calls."""
-        ends = [*(start + _WRITE_SECONDS for start in self.writes.values()), *(end for _, end in self.commands)]
-        return self._replace(until=max([self.until - PATIENCE, *ends]))
+        return self._replace(until=max([self.until - PATIENCE, *(end for _, end in self.commands)]))
 
 
 class Turns:
@@ -72,10 +70,11 @@ class Turns:
 
 
 def writer_of(turns: list[Turn], path: str, changed: float) -> Writer | None:
-    """The best evidence wins: a file tool, a running command, an open turn. Where two sessions fit, neither is named."""
-    running = [turn for turn in turns if turn.began - _CLOCK_TICK <= changed <= turn.until]
-    if claims := [turn for turn in running if path in turn.writes]:
+    """The best evidence wins: a file tool, a running command, an open turn. If two sessions fit, neither is named."""
+    claims = [turn for turn in turns if path in turn.writes]
+    if claims := [turn for turn in claims if changed <= max(turn.until, turn.writes[path] + PATIENCE)]:
         return max(claims, key=lambda turn: turn.writes[path]).writer
+    running = [turn for turn in turns if turn.began - _CLOCK_TICK <= changed <= turn.until]
     busy = [turn for turn in running if any(start - _CLOCK_TICK <= changed <= end for start, end in turn.commands)]
     writers = [turn.writer for turn in busy or running]
     if len({writer.agent for writer in writers}) != 1:
@@ -88,10 +87,12 @@ def _read(file: str) -> Turn | None:
     for line in (read_if_there(file) or b"").splitlines():
         with suppress(ValueError):  # cut short by a crash
             rows.append(json.loads(line))
-    writes, starts, ends, last = {}, {}, {}, 0.0
+    writes, starts, ends, last = dict[str, float](), {}, {}, 0.0
     for moment, _, _, event, subject in rows:
         if event == "captured":
             writes.pop(subject, None)
+            continue
+        if event == "ran" and subject not in starts:  # reported after its turn had ended
             continue
         last = moment
         if event == "write":

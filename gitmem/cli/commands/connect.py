@@ -7,6 +7,7 @@ import click
 
 from gitmem.cli.options import TEXT, directory, json_option
 from gitmem.cli.output import count, print_json, safe, show, style
+from gitmem.fleet.registry import enrol
 from gitmem.integrations.connect import clients
 from gitmem.integrations.connect.plan import FileEdit, Plan, Request, apply
 from gitmem.review.writes import agent_name
@@ -55,6 +56,8 @@ def command(
     module = f"gitmem.integrations.connect.{runtime.replace('-', '_')}"
     plan: Plan = clients.plan(request, runtime) if pasted else import_module(module).plan(request)
     adoption = None if dry_run or pasted else apply(plan)
+    if adoption:
+        enrol(adoption.root)
     if as_json:
         edits = [{"path": edit.path, "diff": "\n".join(_diff(edit))} for edit in plan.changes]
         adopted = bool(plan.adopt)

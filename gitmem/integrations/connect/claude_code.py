@@ -110,9 +110,10 @@ def _auto_memory(project: str, repo: Repo | None, local: Settings) -> str:
 
 def _put_in(file: JsonFile, settings: Settings, options: Options, memory: str | None) -> None:
     environment = file.part(settings, "env")
-    replaced = {_AGENT: environment.get(_AGENT)} | ({_MEMORY: settings.get(_MEMORY)} if memory else {})
+    replaced = {_AGENT: [environment.get(_AGENT), options.agent]}
     environment[_AGENT] = options.agent
     if memory:
+        replaced[_MEMORY] = [settings.get(_MEMORY), memory]
         settings[_MEMORY] = memory
     for event, tools in _MATCHERS.items():
         own = options._replace(replaced=json.dumps(replaced)) if event == "SessionStart" else options
@@ -138,12 +139,12 @@ def _take_out(file: JsonFile, settings: Settings) -> Options | None:
                     hooks[event].remove(group)
                     drop_if_empty(hooks, event)
     options = max(filter(None, map(_options_of, found)), key=lambda one: one.replaced, default=None)
-    for key, value in json.loads(options.replaced or "{}").items() if options else ():
+    for key, before, after in _replaced(options) if options else ():
         holder = file.part(settings, "env") if key == _AGENT else settings
-        if value is None:
-            holder.pop(key, None)
-        else:
-            holder[key] = value
+        if holder.get(key) == after and before is None:
+            del holder[key]
+        elif holder.get(key) == after:
+            holder[key] = before
     drop_if_empty(settings, "hooks", "env")
     return options
 
@@ -151,9 +152,13 @@ def _take_out(file: JsonFile, settings: Settings) -> Options | None:
 def _options_of(hook: Any) -> Options | None:
     with suppress(ValueError, KeyError, TypeError):
         options = parse(shlex.split(hook["command"]))
-        dict(json.loads(options.replaced or "{}"))
+        _replaced(options)
         return options
     return None
+
+
+def _replaced(options: Options) -> list[tuple[str, Any, Any]]:
+    return [(key, before, after) for key, (before, after) in dict(json.loads(options.replaced or "{}")).items()]
 
 
 def _exclusion(repo: Repo | None, *, wanted: bool) -> list[FileEdit]:

@@ -1,10 +1,11 @@
 """Other MCP clients: the settings to paste. No file is touched."""
 
 import json
+import os
 import sys
 
-from gitmem import Workspace
-from gitmem.integrations.connect.plan import Plan, Request
+from gitmem import NotFound
+from gitmem.integrations.connect.plan import Plan, Request, governed
 
 PLACES = {
     "codex": "~/.codex/config.toml",
@@ -17,8 +18,9 @@ PLACES = {
 def plan(request: Request, client: str) -> Plan:
     if request.remove:
         return Plan(None, by_hand=f"Take the server named gitmem out of {PLACES[client]}.")
-    with Workspace(request.workspace or request.directory) as workspace:
-        workspace.policy  # noqa: B018 - refuses a repo that is no workspace
+    folder = os.path.abspath(request.workspace or request.directory)
+    if not (workspace := governed(folder)):
+        raise NotFound(f"{folder} is not a gitmem workspace", "run `gitmem init` there, or name one with --workspace")
     agent = request.agent or ("agent" if client == "mcp" else client)
     server = {"command": sys.executable, "args": ["-P", "-m", "gitmem", "-C", workspace.root, "mcp", "--agent", agent]}
     if client == "codex":

@@ -38,7 +38,7 @@ def plan(request: Request) -> Plan:
         wanted = _block(settings) or "hooks: {}"
         by_hand = f"Saving {file.path} could lose its comments or layout. Make its `hooks` read:\n{wanted}"
     else:
-        edits.append(file.edit(text if text or text == file.text else None))
+        edits.append(file.edit(text))
     if request.remove:
         return Plan(folder, edits, by_hand=by_hand)
     consent = "Start Hermes in a terminal once, and accept each hook; until then it skips them."
@@ -94,5 +94,5 @@ def _environment(home: str, agent: str | None) -> FileEdit:
     file = TextFile(os.path.join(home, ".env"))
     ours = f"{_MARK}{agent}\n" if agent else ""
     if _MARK in file.text:
-        return file.edit(re.sub(f"{_MARK}.*\n?", lambda _: ours, file.text) or None)
+        return file.edit(re.sub(f"{_MARK}.*\n?", lambda _: ours, file.text))
     return file.edit(file.with_line_end() + ours if ours else file.text)

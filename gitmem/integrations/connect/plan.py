@@ -8,9 +8,10 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from gitmem import Adoption, NotFound, Refused, Workspace
-from gitmem.policy.model import Policy
+from gitmem.git.repo import Repo
+from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.review.files import read_if_there, remove, write_whole
-from gitmem.review.store import require_reviewer
+from gitmem.review.store import BRANCH_KEY, require_reviewer
 
 
 class Request(NamedTuple):
@@ -65,8 +66,12 @@ class Governed(NamedTuple):
 
 def governed(folder: str) -> Governed | None:
     """The workspace that holds a folder."""
-    with suppress(NotFound), Workspace(folder) as workspace:
-        return Governed(workspace.root, workspace.policy)
+    with suppress(NotFound):
+        repo = Repo(folder)
+        # Looked at first, since opening a workspace leaves its lock file in any repo.
+        if BRANCH_KEY in repo.config or os.path.exists(os.path.join(repo.root, POLICY_FILE)):
+            with Workspace(folder) as workspace:
+                return Governed(workspace.root, workspace.policy)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import re
 from typing import Any
 
@@ -60,7 +61,8 @@ class JsonFile(TextFile):
             return self.edit(self.text)
         indent = found[0] if (found := re.search(r'(?m)^[ \t]+(?=")', self.text)) else 2
         ending = "\n" * (self.text.endswith("\n") or not self.text)
-        return self.edit(json.dumps(settings, indent=indent, ensure_ascii=False) + ending if settings else None)
+        needed = settings or os.path.islink(self.path)
+        return self.edit(json.dumps(settings, indent=indent, ensure_ascii=False) + ending if needed else None)
 
 
 def drop_if_empty(settings: Settings, *keys: str) -> None:

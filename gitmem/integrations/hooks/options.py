@@ -15,7 +15,7 @@ class Options(NamedTuple):
     identity: bool = False
     learn_every: int = 0
     replaced: str = ""
-    """The settings that `connect` replaced, as JSON, for `connect --remove`."""
+    """For `connect --remove`: each setting that it made, with the value before and after, as JSON."""
 
     def command(self) -> list[str]:
         # -P keeps the project's own files off the import path.
