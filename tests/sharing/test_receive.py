@@ -217,3 +217,10 @@ def test_with_keys_sync_takes_no_unsigned_change_even_from_a_remote_without_the_
     signed.b.commit({"cards.md": FACT})
     signed.b.git("push", "origin", "main")
     assert "not signed" in signed.a.ws.sync().obstacles[0].message and not signed.a.exists("cards.md")
+
+
+def test_with_keys_an_agents_machine_joins_states_that_clash(signed):
+    for machine, task in ((signed.a, "summer"), (signed.b, "winter")):
+        machine.ws.propose("active.md", machine.read("active.md").replace("spring", task), agent="bot")
+    signed.settle()
+    assert "summer" in signed.b.read("active.md") and list(signed.queue(signed.a).values()) == ["conflict"]

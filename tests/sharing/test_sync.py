@@ -420,3 +420,15 @@ def test_a_sync_that_is_killed_at_any_step_is_finished_by_the_next(fleet, tmp_pa
         assert "45 days" in b.read("refunds.md") and b.is_clean() and b.git("fsck", "--no-dangling") == ""
         b.close()
     assert 8 < step < 19
+
+
+@pytest.mark.parametrize("lost", ["the first push", "the second push"])
+def test_a_connection_that_breaks_is_reported_and_the_next_sync_finishes(fleet, tmp_path, lost):
+    days(fleet.a, 45)
+    proposal = add(fleet.a, "Gift cards are refunded as store credit.", "bot")
+    once = f"mkdir {tmp_path}/once && exec git receive-pack" if "second" in lost else "false"
+    fleet.a.git("config", "remote.origin.receivepack", once)
+    assert "not sent" in fleet.a.cli("sync", status=1).stdout
+    fleet.a.git("config", "--unset", "remote.origin.receivepack")
+    fleet.settle()
+    assert "45 days" in fleet.b.read("refunds.md") and proposal.id in fleet.queue(fleet.b)
