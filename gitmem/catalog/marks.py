@@ -1,8 +1,10 @@
 """Marks: the numbers under which a file is indexed. Two files that share one may hold the same fact."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
+from zlib import crc32
 
 from gitmem.text.entries import encode, parse
 from gitmem.text.links import name_key
@@ -21,7 +23,7 @@ class Profile(NamedTuple):
     sketch: Sequence[int]
 
     def marks(self) -> set[int]:
-        marks = {mark for statement in self.statements for mark in statement[:2]}
+        marks = {one.key for one in self.statements} | {one.shape for one in self.statements}
         marks.update(self.near_copy_marks())
         if self.declared:
             marks.add(declared_mark(self.declared))
@@ -37,16 +39,17 @@ class Profile(NamedTuple):
 NO_FACTS = Profile("", (), None, ())
 
 
+@lru_cache(maxsize=4)  # a file is tried on, then indexed
 def profile(text: str, path: str) -> Profile:
     entries = parse(text, path)
     names = (entry.key.partition(": ")[2] for entry in entries if entry.name == "name" and entry.kind == "front")
     body = " ".join([entry.key for entry in entries if entry.kind != "front"])
-    parts = words(body[:_SKETCHED_CHARACTERS])
+    codes = tuple(map(crc32, words(body[:_SKETCHED_CHARACTERS])))
     return Profile(
         next(names, ""),
         list(statements(entries)),
-        hash((fingerprint(parts), len(body) // _SKETCHED_CHARACTERS)) if len(parts) >= _COPY_WORDS else None,
-        sketch(parts) if len(parts) >= NEAR_COPY_WORDS else (),
+        hash((codes, len(body) // _SKETCHED_CHARACTERS)) if len(codes) >= _COPY_WORDS else None,
+        sketch(codes) if len(codes) >= NEAR_COPY_WORDS else (),
     )
 
 

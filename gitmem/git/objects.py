@@ -13,7 +13,7 @@ from gitmem.text.entries import encode
 
 _PACK_CODES = {"commit": 1, "tree": 2, "blob": 3}
 _PACK_FROM = 48  # objects; from here one pack, with one fsync, beats loose files
-_BUFFER_BYTES = 32 << 20
+_BUFFER_BYTES = _SEEN_BYTES = 16 << 20
 _REQUESTS_AT_ONCE = 48  # few enough for the smallest pipe buffer, or both ends would wait
 
 
@@ -37,6 +37,8 @@ class Objects:
         self._unwritten: dict[str, tuple[str, bytes]] = {}
         self._unwritten_bytes = 0
         self._drafts: dict[str, bytes] = {}
+        self._seen: dict[str, tuple[str, bytes]] = {}
+        self._seen_bytes = 0
         self.id_bytes = hashlib.new(algorithm).digest_size
 
     def info(self, name: str) -> Info | None:
@@ -76,19 +78,31 @@ class Objects:
         self._drafts[oid] = data
         return oid
 
+    def is_draft(self, oid: str) -> bool:
+        return oid in self._drafts
+
     def keep(self, oid: str) -> None:
         if oid in self._drafts:
             self.add("blob", self._drafts.pop(oid))
+
+    def prepare_to_write(self) -> None:
+        """Start the writers now, so that they are ready by the time that the checks have passed."""
+        for writer in self._writers.values():
+            writer.send(b"")
 
     def flush(self) -> None:
         if len(self._unwritten) >= _PACK_FROM:
             self._git.run("index-pack", "--stdin", stdin=self._pack())
         elif self._unwritten:
             self._write_loose()
+        for oid, (kind, data) in self._unwritten.items():
+            self._remember(oid, kind, data)
         self._unwritten, self._unwritten_bytes = {}, 0
 
     def discard(self) -> None:
+        """Forget all that is held in memory, as at the end of an operation."""
         self._unwritten, self._unwritten_bytes, self._drafts = {}, 0, {}
+        self._seen, self._seen_bytes = {}, 0
 
     def close(self) -> None:
         self.discard()
@@ -109,7 +123,15 @@ class Objects:
         return [found[1] if (found := held[oid]) else self._body(oid, cap) for oid in oids]
 
     def _in_memory(self, oid: str) -> tuple[str, bytes] | None:
-        return ("blob", self._drafts[oid]) if oid in self._drafts else self._unwritten.get(oid)
+        return ("blob", self._drafts[oid]) if oid in self._drafts else self._unwritten.get(oid) or self._seen.get(oid)
+
+    def _remember(self, oid: str, kind: str, data: bytes) -> None:
+        """Merging, judging and indexing each read the same few blobs."""
+        if kind == "blob" and len(data) <= _SEEN_BYTES // 4:
+            if self._seen_bytes > _SEEN_BYTES:
+                self._seen, self._seen_bytes = {}, 0
+            self._seen[oid] = kind, data
+            self._seen_bytes += len(data)
 
     def _body(self, oid: str, cap: int | None) -> bytes | None:
         info = self._header()
@@ -119,6 +141,7 @@ class Objects:
         data = None
         if cap is None or info.size <= cap:
             data = self._reader.read(info.size)
+            self._remember(oid, info.kind, data)
         else:
             for left in range(info.size, 0, -cap):
                 self._reader.read(min(left, cap))

@@ -97,7 +97,8 @@ class Git:
 class Pipe:
     """A Git process that answers requests until it is closed, restarted when it has died."""
 
-    def __init__(self, git: Git, *args: str) -> None:
+    def __init__(self, git: Git, *args: str, env: Mapping[str, str] | None = None) -> None:
+        self._env = env
         self._git = git
         self._args = args
         self._process: subprocess.Popen[bytes] | None = None
@@ -105,7 +106,7 @@ class Pipe:
     def send(self, request: bytes) -> None:
         if self._process is None or self._process.poll() is not None:
             self.close()
-            self._process = self._git.start(*self._args)
+            self._process = self._git.start(*self._args, env=self._env)
         requests = cast(IO[bytes], self._process.stdin)
         # A dead process is reported, with its reason, by the read that follows.
         with suppress(BrokenPipeError):
@@ -118,6 +119,10 @@ class Pipe:
             raise _failure(self.close())
         return answer[:-1]
 
+    def field(self) -> bytes:
+        """An answer that ends in a NUL."""
+        return b"".join(iter(lambda: self.read(1), b"\0"))
+
     def read(self, size: int) -> bytes:
         answer = self._answers().read(size)
         if len(answer) < size:
@@ -127,7 +132,14 @@ class Pipe:
     def close(self) -> bytes:
         """End the process and return what it complained of."""
         process, self._process = self._process, None
-        return process.communicate()[1] if process else b""
+        if process is None:
+            return b""
+        # Cheaper than `communicate`, and an unread answer ends the process instead of blocking it.
+        with process:
+            for stream in (process.stdin, process.stdout):
+                with suppress(BrokenPipeError):
+                    cast(IO[bytes], stream).close()
+            return cast(IO[bytes], process.stderr).read()
 
     def _answers(self) -> IO[bytes]:
         assert self._process is not None

@@ -55,6 +55,10 @@ class Refs:
                 raise RefMoved(f"{moved[0]} was changed by another program meanwhile", "try again") from error
             raise
 
+    def prepare_to_write(self) -> None:
+        self._objects.prepare_to_write()
+        self._updater.send(b"")
+
     def lock_files(self, updates: Sequence[RefUpdate]) -> list[str]:
         """The locks that Git may take for these updates, in either ref format."""
         shared = [f"{update.ref}.lock" for update in updates] + ["reftable/tables.list.lock"]

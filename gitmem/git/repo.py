@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from gitmem.errors import GitError, NotFound
 from gitmem.git.commits import Commit, Person, format_commit, local_time, parse_commit, person
+from gitmem.git.ignore import IgnoreRules
 from gitmem.git.objects import Objects
 from gitmem.git.process import Git
 from gitmem.git.refs import Refs
@@ -46,6 +47,10 @@ class Repo:
     def config(self) -> dict[str, str]:
         """Git's configuration as first read, with lower-case section and key names."""
         return dict(row.partition("\n")[::2] for row in self.git.fields("config", "--list", "-z"))
+
+    @cached_property
+    def ignore_rules(self) -> IgnoreRules:
+        return IgnoreRules(self.git, self.common_dir, self.config.get("core.excludesfile"))
 
     def configure(self, key: str, value: str | None) -> None:
         """Set a key in the repo's own config, or remove it."""
@@ -98,6 +103,8 @@ class Repo:
 
     def close(self) -> None:
         """End the Git processes. They start again when needed."""
+        if rules := vars(self).get("ignore_rules"):
+            rules.close()
         self.refs.close()
         self.objects.close()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from gitmem.git.ignore import IgnoreRules
 from gitmem.git.process import MAGIC_PATHSPECS, Git, locked
 from gitmem.git.refs import HEADS
 from gitmem.git.repo import Repo
@@ -94,13 +95,14 @@ class Worktree:
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Those of the paths that an ignore rule matches."""
-        if not paths:
-            return set()
-        request = encode("".join(f"./{path}\0" for path in paths))
-        matches = self._git.fields(
-            "check-ignore", "--no-index", "--stdin", "-z", stdin=request, env=MAGIC_PATHSPECS, ok=(0, 1)
+        rules = (
+            self._repo.ignore_rules if self.root == self._repo.root else IgnoreRules(self._git, self._repo.common_dir)
         )
-        return {path[2:] for path in matches}
+        try:
+            return set(filter(rules.match, paths))
+        finally:
+            if rules is not self._repo.ignore_rules:
+                rules.close()
 
     def filtered(self, paths: Sequence[str]) -> list[str]:
         """Those of the paths that Git stores through a filter, such as git-crypt or LFS."""

@@ -17,6 +17,9 @@ from gitmem.rules import secret
 from gitmem.rules.engine import finding
 from gitmem.text.entries import decode
 
+_BATCH = 200
+_KEPT_BYTES = 16 << 20
+
 
 def first_commit(
     store: Store, policy: Policy, files: Mapping[str, bytes], waived: Mapping[str, str]
@@ -33,54 +36,54 @@ def first_commit(
     if filtered := worktree.filtered([*stored, *(one.path for one in changed)]):
         hint = "gitmem stores bytes as written, which would bypass it; leave such files out of `memory`"
         raise Refused(f".gitattributes stores {filtered[0]} through a filter or another encoding", hint)
-    blobs, findings, skipped = _scan(store, policy, changed)
+    changes, findings, skipped = _scan(store, policy, changed)
     if leaks := blocks(waive(findings, waived)):
         raise _would_leak(leaks)
-    changes = _stored(store, changed, blobs)
+    _read_again(store, changes)
+    in_folder = {path: new.oid if new else "" for path, _, new in changes}
     files = {POLICY_FILE: read_if_there(worktree.file(POLICY_FILE)) or b"", **files}
     changes += [Change(path, repo.trees.file(store.tree, path), repo.trees.draft(data)) for path, data in files.items()]
     trailers = [("Approved-by", str(repo.user)), *waiver_trailers(findings, waived)]
-    with Transaction(store) as transaction:
+    with Transaction(store, in_folder) as transaction:
         message = compose("Put memory under review with gitmem", trailers)
         commit = transaction.land(changes, message, repo.user, repo.user, strict=False)
         transaction.record("adopted", "Adopt the memory as it stands", repo.user, [*trailers, ("Merge", commit)])
     return commit, skipped
 
 
-def _scan(
-    store: Store, policy: Policy, changed: list[Difference]
-) -> tuple[dict[str, Blob | None], list[Finding], list[Skipped]]:
-    """Look for secrets in everything before any of it is stored, keeping only ids in memory."""
-    blobs: dict[str, Blob | None] = {}
-    findings, skipped = [], []
-    for done, one in enumerate(read_uncommitted(store, changed), 1):
-        if isinstance(one, Skipped):
-            skipped.append(one)
-            continue
-        path, head, _ = one.difference
-        blobs[path] = one.stored and Blob(one.stored.mode, store.repo.objects.id_of("blob", one.stored.data))
-        if one.stored:
-            problems = secret.introduced(path, decode(one.stored.data), [decode(store.repo.trees.content(head) or b"")])
-            findings += [found for problem in problems if (found := finding(policy, "secret", problem))]
-        if store.progress and (done % 500 == 0 or done == len(changed) > 500):
-            store.progress("Reading", done, len(changed))
-    return blobs, findings, skipped
+def _scan(store: Store, policy: Policy, changed: list[Difference]) -> tuple[list[Change], list[Finding], list[Skipped]]:
+    """Look for secrets in everything before any of it is stored. Only the first texts are kept in memory."""
+    repo, room = store.repo, _KEPT_BYTES
+    changes, findings, skipped = [], [], []
+    for start in range(0, len(changed), _BATCH):
+        batch = list(read_uncommitted(store, changed[start : start + _BATCH]))
+        skipped += [one for one in batch if isinstance(one, Skipped)]
+        files = [(one.difference, one.stored) for one in batch if isinstance(one, Uncommitted)]
+        suspect = secret.any_in(decode(stored.data) for _, stored in files if stored)
+        for (path, head, _), stored in files:
+            blob = None
+            if stored:
+                room -= len(stored.data)
+                oid = repo.objects.draft(stored.data) if room > 0 else repo.objects.id_of("blob", stored.data)
+                blob = Blob(stored.mode, oid)
+            if stored and suspect:
+                problems = secret.introduced(path, decode(stored.data), [decode(repo.trees.content(head) or b"")])
+                findings += [found for problem in problems if (found := finding(policy, "secret", problem))]
+            changes += [Change(path, head, blob)] if blob != head else []
+        if store.progress and len(changed) > _BATCH:
+            store.progress("Reading", start + len(batch), len(changed))
+    return changes, findings, skipped
 
 
-def _stored(store: Store, changed: list[Difference], blobs: Mapping[str, Blob | None]) -> list[Change]:
-    objects, changes = store.repo.objects, []
-    for one in read_uncommitted(store, [one for one in changed if one.path in blobs]):
-        path = one.path if isinstance(one, Skipped) else one.difference.path
-        blob = blobs[path]
-        if not isinstance(one, Uncommitted) or (one.stored and objects.id_of("blob", one.stored.data)) != (
-            blob and blob.oid
-        ):
+def _read_again(store: Store, changes: Sequence[Change]) -> None:
+    """Store the texts that were not kept, if they are still the ones that were scanned."""
+    objects = store.repo.objects
+    wanted = [(path, old, new) for path, old, new in changes if new and not objects.is_draft(new.oid)]
+    files = read_uncommitted(store, [Difference(path, old, old) for path, old, _ in wanted])
+    for (path, _, new), one in zip(wanted, files, strict=True):
+        if not isinstance(one, Uncommitted) or not one.stored or objects.id_of("blob", one.stored.data) != new.oid:
             raise Refused(f"{path} changed while it was being adopted", "pause the agent and run `gitmem init` again")
-        if blob != one.difference.head:
-            if one.stored:
-                objects.add("blob", one.stored.data)
-            changes.append(Change(path, one.difference.head, blob))
-    return changes
+        objects.add("blob", one.stored.data)
 
 
 def _would_leak(leaks: Sequence[Finding]) -> Refused:

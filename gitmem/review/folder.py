@@ -71,7 +71,7 @@ class Folder:
         # Deletions go first: where the disk ignores case, a new name may be the old one.
         deleted = False
         for step in sorted(self._steps.values(), key=lambda step: step.wanted is not None):
-            if step.found != step.wanted or deleted:
+            if step.found != step.wanted or (deleted and step.wanted):
                 self._write(step)
                 deleted = deleted or step.wanted is None
         self._disk.sync()
@@ -81,7 +81,8 @@ class Folder:
 
     def _step(self, change: Change, strict: bool) -> _Step:
         staged = self._carry(change, self._staged.get(change.path, change.old), strict, "staged")
-        if any(blob and blob.mode == SUBMODULE for blob in change[1:]):
+        made_from_folder = self.superseded.get(change.path) == (change.new.oid if change.new else "")
+        if made_from_folder or any(blob and blob.mode == SUBMODULE for blob in change[1:]):
             return _Step(change, None, None, staged)
         found = self._on_disk(change)
         wanted = self._carry(change, found, strict, "uncommitted")

@@ -33,14 +33,14 @@ def own_changes(store: Store, commit: Commit) -> list[Change]:
 def _problems(store: Store, commit: Commit) -> Iterator[Problem]:
     repo, name = store.repo, f"commit {commit.oid[:8]}"
     changes = [one for one in own_changes(store, commit) if store.policy.is_memory(one.path)]
+    files = [(path, old, new.oid) for path, old, new in changes if new and new.is_regular]
+    contents = repo.objects.read_each([oid for *_, oid in files], MAX_FILE_BYTES)
     yield from secret.in_text(commit.message, changes[0].path if changes else "", f"the message of {name}")
-    for path, old, new in changes:
-        if new is None or not new.is_regular:
-            continue
-        if old is None:
-            yield from secret.in_text(path, path, f"its name in {name}")
-        text = decode(next(repo.objects.read_each([new.oid], MAX_FILE_BYTES)) or b"")
-        if next(secret.in_text(text, path, name), None):
+    for (path, old, _), content in zip(files, contents, strict=True):
+        text = decode(content or b"")
+        if secret.any_in((path, text)):
+            if old is None:
+                yield from secret.in_text(path, path, f"its name in {name}")
             sources = {path, *(one.path for one in changes if one.old)}
             before = [
                 decode(repo.trees.read(repo.tree_of(one), source) or b"")

@@ -56,6 +56,7 @@ def propose(
 
 
 def file_proposal(store: Store, draft: Draft, waived: Mapping[str, str]) -> Proposal | None:
+    store.repo.refs.prepare_to_write()
     keep_listing_current(store)
     agent = draft.origin.agent
     joined = joining.join(store, draft)

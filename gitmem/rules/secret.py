@@ -5,7 +5,7 @@ Blocks tokens, keys and passwords in files, file names, commit messages and revi
 names. Variable names, file paths and placeholders pass.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from gitmem.rules.check import Check, Problem
@@ -15,11 +15,18 @@ _HINT = "name the variable or file that holds it, never the value; if it is live
 
 
 def check(check: Check) -> Iterator[Problem]:
+    if not any_in(text for file in check.written for text in (file.path, file.new)):
+        return
     before = [file.old for file in check.files]
     for file in check.written:
         if file.is_new:
             yield from in_text(file.path, file.path, "its name")
         yield from introduced(file.path, file.new, before)
+
+
+def any_in(texts: Iterable[str]) -> bool:
+    """One pass over many texts, which nearly always spares a look at each."""
+    return bool(find_secrets(_readable("\n\n".join(texts))))
 
 
 def introduced(path: str, text: str, before: Sequence[str]) -> Iterator[Problem]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
@@ -112,6 +112,12 @@ def parse(text: str, path: str) -> list[Entry]:
 
 
 def parse_as(text: str, form: Format) -> list[Entry]:
+    return _parsed(text, form).copy()
+
+
+# Every rule, the merge and the summary read the same two or three versions.
+@lru_cache(maxsize=6)
+def _parsed(text: str, form: Format) -> list[Entry]:
     rest = text.removeprefix(BOM)
     indent = len(rest) - len(rest.lstrip())
     start = rest.rfind("\n", 0, indent) + 1 if indent < len(rest) else indent

@@ -6,6 +6,7 @@ Every note and all output pass through here, so each pattern waits behind a sear
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmem.text.secret_labels import labelled_secrets
@@ -40,6 +41,11 @@ _URL_PASSWORD = r"://([^\s:/]{0,100}+):([^\s/\"`<>]{1,300})@[\w\[]"
 
 def find_secrets(text: str) -> list[Secret]:
     """The credentials in `text`, in order and without overlaps."""
+    return _scanned(text).copy()
+
+
+@lru_cache(maxsize=8)  # a proposal's text is checked as a file, as history and as output
+def _scanned(text: str) -> list[Secret]:
     # One byte a character, so that offsets carry over.
     plain = text.encode("ascii", "replace")
     found = [*_private_keys(text), *_tokens(text, plain), *_url_passwords(text)]

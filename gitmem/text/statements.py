@@ -74,9 +74,10 @@ def is_statement(text: str, parts: Sequence[bytes], least: int = MIN_WORDS) -> b
     if not text.isascii():
         text, unspaced = _pattern(_UNSPACED).subn(" ", text)
     spaced = text.split(maxsplit=3 * least)
+    if len(spaced) > 3 * least or sum(map(str.isalpha, spaced)) >= least:
+        return True
     # Short text is counted with care: `ADR-012` is one word, and a dash or a bare number is none or half.
-    count = sum(map(_weight, spaced)) if len(spaced) < 3 * least else len(spaced)
-    return count + unspaced / 2 >= least
+    return sum(map(_weight, spaced)) + unspaced / 2 >= least
 
 
 def statements(entries: Sequence[Entry]) -> Iterator[Statement]:
@@ -94,9 +95,8 @@ def statements(entries: Sequence[Entry]) -> Iterator[Statement]:
                     yield _statement(some, line, sentence)
 
 
-def sketch(parts: Sequence[bytes]) -> list[int]:
+def sketch(codes: Sequence[int]) -> list[int]:
     """The smallest hashes of a text's three-word runs: a fair sample for `resemblance`."""
-    codes = list(map(crc32, parts))
     return sorted(set(map(hash, zip(codes, codes[1:], codes[2:], strict=False))))[:_SKETCH_SIZE]
 
 
@@ -138,8 +138,10 @@ def _prose(entries: Sequence[Entry]) -> Iterator[tuple[int, str]]:
 
 
 def _statement(parts: list[bytes], line: int, text: str) -> Statement:
-    fixed = [part for part in parts if part[0] not in _VALUE_STARTS and part not in _DATE_WORDS]
     key = fingerprint(parts)
+    if b"".join(parts).isalpha() and _DATE_WORDS.isdisjoint(parts):
+        return Statement(key, key, line, text)
+    fixed = [part for part in parts if part[0] not in _VALUE_STARTS and part not in _DATE_WORDS]
     has_values = MIN_WORDS - 1 <= len(fixed) < len(parts)
     return Statement(key, fingerprint([b"#", *fixed]) if has_values else key, line, text)
 

@@ -219,3 +219,11 @@ def test_bad_requests_name_their_cause(space):
     for name in ("a b", "a/b", "../a", "a.lock", "-a"):
         with pytest.raises(BadInput, match="agent's name"):
             space.ws.propose("a.md", "Text", agent=name)
+
+
+def test_an_open_workspace_sees_ignore_rules_change(space):
+    assert space.ws.propose("drafts/a.md", "One.\n").state == "ready"
+    space.write("drafts/.gitignore", "*.md\n!c.md\n")
+    with pytest.raises(BadInput, match="ignores"):
+        space.ws.propose("drafts/b.md", "Two.\n")
+    assert space.ws.propose("drafts/c.md", "Three.\n").state == "ready"
