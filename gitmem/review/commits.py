@@ -10,11 +10,11 @@ from gitmem.git.trees import Change
 from gitmem.review.assess import merge_now
 from gitmem.review.branches import Branch
 from gitmem.review.history import own_changes, secrets_in
+from gitmem.review.origin import origin_trailers
 from gitmem.review.store import Store
 from gitmem.review.transaction import as_author
 from gitmem.review.treemerge import text_of
 from gitmem.text.entries import encode, parse
-from gitmem.text.secrets import mask
 
 
 def catch_up(store: Store, branch: Branch, by: Person) -> Branch:
@@ -57,7 +57,7 @@ def fit_to_merge(store: Store, branch: Branch) -> bool:
 def squashed(store: Store, branch: Branch, changes: Sequence[Change], message: str) -> Branch:
     """One fresh commit by the agent, with these changes to approved memory."""
     repo, author = store.repo, as_author(branch.agent)
-    origin = [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
+    origin = origin_trailers(branch.trailers)
     text = compose(message, [("Proposal", branch.id), ("Agent", branch.agent), *origin])
     tip = repo.write_commit(repo.trees.apply(store.tree, changes), [store.approved], text, author, author)
     return Branch(branch.id, tip, store.approved, [repo.commit(tip)], changes, on_approved=True)

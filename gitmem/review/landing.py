@@ -10,10 +10,10 @@ from gitmem.review.assess import merge_now
 from gitmem.review.branches import Branch, register
 from gitmem.review.commits import change_id, fit_to_merge, squashed, with_edit
 from gitmem.review.decide import about
+from gitmem.review.origin import origin_trailers
 from gitmem.review.shown import mark_shown
 from gitmem.review.store import Store
 from gitmem.review.transaction import Transaction, as_author
-from gitmem.text.secrets import mask
 
 
 class Approval(NamedTuple):
@@ -46,7 +46,7 @@ class Landing:
 
     def merge(self, approved_by: str) -> Proposal:
         store, (branch, proposal, changes, _, waivers) = self._store, self._approval
-        origin = [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
+        origin = origin_trailers(branch.trailers)
         trailers = [
             ("Proposal", branch.id),
             ("Agent", branch.agent),

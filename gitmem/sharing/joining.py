@@ -10,13 +10,13 @@ from gitmem.git.trees import Blob, Change
 from gitmem.records import Conflict, Settle
 from gitmem.review.approve import settler
 from gitmem.review.history import own_changes
+from gitmem.review.origin import origin_trailers
 from gitmem.review.propose import slug
 from gitmem.review.store import Store
 from gitmem.review.transaction import POLICY, as_author
 from gitmem.review.treemerge import FileMerger, Merge, find_moves, merge_changes, text_of, tree_target
 from gitmem.rules.owner import OWN_AGENT
 from gitmem.sharing.admission import blocks_on
-from gitmem.sharing.origin import origin_trailers
 from gitmem.sharing.tips import between
 from gitmem.text.secrets import mask
 

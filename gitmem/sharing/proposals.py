@@ -9,10 +9,10 @@ from gitmem.git.trees import Change
 from gitmem.records import Decision
 from gitmem.review.branches import Branch, load_branches
 from gitmem.review.decide import PRIVATE
+from gitmem.review.origin import origin_trailers
 from gitmem.review.store import Store
 from gitmem.review.transaction import PROPOSALS, Transaction, as_author
 from gitmem.review.treemerge import Merge, merge_changes, tree_target
-from gitmem.sharing.origin import origin_trailers
 from gitmem.sharing.records import Obstacle
 from gitmem.sharing.tips import Tips
 from gitmem.text.secrets import mask

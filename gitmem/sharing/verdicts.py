@@ -9,9 +9,9 @@ from gitmem.records import Decision
 from gitmem.review.branches import Branch, load_branches
 from gitmem.review.commits import change_id
 from gitmem.review.decide import about, keep
+from gitmem.review.origin import origin_trailers
 from gitmem.review.store import Store
 from gitmem.review.transaction import Transaction
-from gitmem.sharing.origin import origin_trailers
 from gitmem.sharing.records import PullRequest
 
 PULL_REQUEST = "Pull-request"

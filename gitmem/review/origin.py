@@ -1,4 +1,4 @@
-"""Carrying an agent's session and source over to the commits and records that sync makes for it."""
+"""Carrying an agent's session and source over to the commits and records that are made for it."""
 
 from collections.abc import Callable, Iterable
 
