@@ -67,14 +67,14 @@ def seconds(work, *arguments, **options):
     return time.perf_counter() - start
 
 
-def peak_megabytes(folder, *command):
+def peak_megabytes(folder, *command, stdin=""):
     """The time and peak memory of one process. A fresh parent, so that the peak is not inherited from this one."""
     script = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
         "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
     )
-    return tuple(map(float, call(folder, sys.executable, "-c", script, *command).split()))
+    return tuple(map(float, call(folder, sys.executable, "-c", script, *command, stdin=stdin).split()))
 
 
 def side_by_side(rounds, *works):

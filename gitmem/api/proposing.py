@@ -95,6 +95,12 @@ class Proposing(Base):
 
         return self._store.run(comment, proposal, text, agent or acting_agent())
 
+    def withdraw(self, proposal: str, *, agent: str | None = None) -> Proposal:
+        """Close one of the agent's own proposals. Its text is kept, and does not count as rejected."""
+        from gitmem.review.decide import withdraw
+
+        return self._store.run(withdraw, proposal, origin_of(agent).agent)
+
     def decisions(self, proposal: str) -> list[Decision]:
         """Every comment and decision on the proposal with this whole id, oldest first."""
         return self._store.run(lambda store: store.catalog.decisions.about(proposal))

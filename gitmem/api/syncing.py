@@ -1,5 +1,7 @@
 """Remotes and forges."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from contextlib import closing
@@ -9,10 +11,10 @@ from gitmem.api.base import Base, Path
 from gitmem.errors import NotFound
 from gitmem.git.repo import Repo
 from gitmem.review.store import Store
-from gitmem.sharing.records import Guard, Obstacle, PullRequest, Synced
 
 if TYPE_CHECKING:
     from gitmem.git.remotes import Remote
+    from gitmem.sharing.records import Guard, Obstacle, PullRequest, Synced
 
 
 class Syncing(Base):
@@ -65,7 +67,7 @@ class Syncing(Base):
         with closing(Store(Repo(os.fspath(path), inherit=True))) as store:
             return store.run(receive, updates)
 
-    def _remote(self, name: str | None, interactive: bool) -> "Remote":
+    def _remote(self, name: str | None, interactive: bool) -> Remote:
         from gitmem.git.remotes import Remote, default_remote
 
         repo = self._store.repo

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from gitmem.errors import GitError, NotFound
@@ -100,6 +101,14 @@ class Repo:
         old_tree = old_tree or self.objects.add("tree", b"")
         self.objects.flush()
         return self.git.run("diff-tree", "-r", "--patch", "--binary", "-M", old_tree, new_tree)
+
+    def pack_if_due(self) -> None:
+        """Let Git pack loose objects and refs, as `git commit` would. It goes on in the background."""
+        # Each version of a large flat folder is a large loose tree, so do not wait for Git's usual 6,700 objects.
+        sooner = () if "gc.auto" in self.config else ("-c", "gc.auto=2000")
+        if self.config.get("maintenance.auto") != "false":
+            with suppress(GitError):
+                self.git.run(*sooner, "gc", "--auto", "--quiet")
 
     def close(self) -> None:
         """End the Git processes. They start again when needed."""

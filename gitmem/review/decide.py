@@ -9,6 +9,7 @@ from gitmem.review.assess import review_text
 from gitmem.review.branches import Branch, select, select_open
 from gitmem.review.commits import change_id
 from gitmem.review.history import secrets_in
+from gitmem.review.origin import origin_trailers
 from gitmem.review.shown import forget_shown, require_unmoved
 from gitmem.review.store import Store, require_reviewer
 from gitmem.review.transaction import POLICY, PROPOSALS, Transaction, as_author
@@ -35,7 +36,7 @@ def reject(
             require_unmoved(store, branch, expect)
             trailers = [("Change", change_id(store.repo, branch.changes))]
             trailers += [("Refuses", f"{branch.base or '-'} {branch.tip}")] if remember else []
-            trailers += [(key, mask(value)) for key in ("Session", "Source") for value in branch.trailers(key)]
+            trailers += origin_trailers(branch.trailers)
             kept = keep(store, transaction, branch)
             transaction.record(
                 "rejected", f"Reject {branch.id}", store.repo.user, about(branch) + trailers, reason, kept
@@ -75,6 +76,15 @@ def reopen(store: Store, name: str) -> str:
     return proposal
 
 
+def withdraw(store: Store, name: str, agent: str) -> Proposal:
+    (branch,) = select_open(store, [name])
+    if branch.agent != agent:
+        raise Refused(f"{branch.id} is not {agent}'s proposal", "an agent withdraws only its own")
+    with Transaction(store) as transaction:
+        _close(store, transaction, branch, _WITHDRAWN)
+    return closed_proposal(store, store.catalog.decisions.about(branch.id)[-1])
+
+
 def close_as_applied(store: Store, transaction: Transaction, branch: Branch, proposal: Proposal) -> Proposal | None:
     """Close a proposal that has nothing left to change. A plain-Git branch with no commit yet is left alone."""
     if not branch.commits and store.repo.commit(branch.tip).trailer("Proposal") != branch.id:
@@ -82,8 +92,7 @@ def close_as_applied(store: Store, transaction: Transaction, branch: Branch, pro
     if PROPOSALS + branch.id in transaction.worktrees or not store.writable:
         return None
     reason = "approved memory already has this change" if branch.changes or not branch.commits else _WITHDRAWN
-    transaction.record("closed", f"Close {branch.id}", POLICY, about(branch), reason, keep(store, transaction, branch))
-    transaction.move_proposal(branch.id, branch.tip, None)
+    _close(store, transaction, branch, reason)
     return proposal._replace(state="rejected" if reason == _WITHDRAWN else "merged", branch=None, reason=reason)
 
 
@@ -125,6 +134,11 @@ def keep(store: Store, transaction: Transaction, branch: Branch) -> str | None:
     if branch.commits and not store.repo.refs.get(PRIVATE + branch.tip):
         transaction.move(PRIVATE + branch.tip, None, branch.tip)
     return None
+
+
+def _close(store: Store, transaction: Transaction, branch: Branch, reason: str) -> None:
+    transaction.record("closed", f"Close {branch.id}", POLICY, about(branch), reason, keep(store, transaction, branch))
+    transaction.move_proposal(branch.id, branch.tip, None)
 
 
 def _check_text(text: str, missing: str) -> None:

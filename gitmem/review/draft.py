@@ -22,6 +22,11 @@ class Draft:
         """The approved commit from which a new branch starts."""
         self._store = store
         self._changes = changes
+        # What the writer saw may have been pending then and approved since, which only a merge with today shows.
+        if self.start != store.approved and any(write.seen is not None for write in writes):
+            target = tree_target(store.repo, store.repo.tree_of(seen), store.tree)
+            if not merge_changes(store.repo, self.changes(), target, is_log=store.policy.is_log).conflicts:
+                self.start = store.approved
 
     def changes(self, pending: Sequence[Change] = ()) -> Sequence[Change]:
         """An append, move or deletion carries no old text, so it can apply to the agent's pending version."""

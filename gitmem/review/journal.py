@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gitmem.review.folder import Folder
 
 _LOCK_PATIENCE = 1.0  # seconds
+_ONE_IN_MANY = ("00", "01", "02", "03", "04", "05", "06", "07")  # of commit ids: one in 32
 _LOCK_WINDOW = 3.0  # a lock made later than this after the intent is not ours
 
 
@@ -47,6 +48,8 @@ def carry_out(repo: Repo, updates: Sequence[RefUpdate], folder: "Folder | None")
         recover(repo, held=folder)
         raise
     _finish(repo, intent, folder)
+    if (updates[0].new or "").startswith(_ONE_IN_MANY):
+        repo.pack_if_due()
 
 
 def recover(repo: Repo, held: "Folder | None" = None) -> None:

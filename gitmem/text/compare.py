@@ -87,7 +87,7 @@ def _in_document_order(alignment: Alignment, old_size: int, new_size: int) -> It
     for j in range(new_size + 1):
         i = alignment.origins.get(j, -1)
         steady = i >= 0 and j not in alignment.moved
-        while at < old_size and (at not in kept or (steady and at <= i) or j == new_size):
+        while at < old_size and (at <= i if steady else at not in kept or j == new_size):
             if at not in kept:
                 yield at, -1
             at += 1

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from support import TOKEN, rules
 
-from gitmem import BadInput, NotFound, Write
+from gitmem import BadInput, NotFound, Refused, Write
 
 
 def pending_text(space, proposal, path):
@@ -227,3 +227,35 @@ def test_an_open_workspace_sees_ignore_rules_change(space):
     with pytest.raises(BadInput, match="ignores"):
         space.ws.propose("drafts/b.md", "Two.\n")
     assert space.ws.propose("drafts/c.md", "Three.\n").state == "ready"
+
+
+def test_an_edit_of_pending_text_that_was_approved_meanwhile_replaces_it(space):
+    first = space.ws.propose("refunds.md", "- Gift cards are never refunded.\n", append=True, agent="scout")
+    view = space.ws.read("refunds.md", agent="scout")
+    space.ws.approve(first.id)
+    write = Write("refunds.md", view.content.replace(b"Gift cards", b"Vouchers"), seen=view.content)
+    space.ws.approve(space.ws.propose([write], agent="scout", base=view.base).id)
+    assert space.read("refunds.md").encode() == write.content
+
+
+def test_an_agent_withdraws_only_its_own_proposal_and_may_make_it_again(space):
+    name = space.ws.propose("oven.md", "The oven is hot all day.\n", agent="scout").id
+    with pytest.raises(Refused, match="not other's"):
+        space.ws.withdraw(name, agent="other")
+    assert space.ws.withdraw(name, agent="scout").reason == "withdrawn by its agent"
+    assert space.ws.propose("oven.md", "The oven is hot all day.\n", agent="scout").state == "ready"
+
+
+def test_long_use_packs_objects_and_refs(space):
+    for setting in (["gc.autoPackLimit", "1"], ["gc.autoDetach", "false"]):
+        space.git("config", *setting)
+    for name in ("a.md", "b.md"):
+        space.git("repack", "-q")
+        space.ws.propose(name, "Packed.\n", agent="early")
+    for number in range(1000):
+        space.ws.propose(f"n{number}.md", f"{number}\n", agent="scout")
+        if len(list((space.root / ".git/objects/pack").glob("*.pack"))) == 1:
+            break
+    assert number < 999
+    assert not list((space.root / ".git/refs/heads/proposals").glob("early/*"))
+    assert len(space.ws.proposals()) == number + 3

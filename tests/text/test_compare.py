@@ -99,3 +99,7 @@ def test_similarity_ranks_rewordings_above_strangers():
     assert similarity("Refunds take 30 days", "A refund takes 45 days") > 0.6
     assert similarity("Refunds take 30 days", "Ana prefers tea") == similarity("", "a") == 0
     assert similarity("退款期限是30天", "退款期限为45天") > 0.6 > 0.2 > similarity("退款期限是30天", "用户喜欢喝茶")
+
+
+def test_a_removal_follows_the_changed_entry_that_stood_before_it():
+    assert [edit.kind for edit in compare("- a b c 1\n- x y z\n", "- a b c 2\n", "f.md")] == ["changed", "removed"]

@@ -1,0 +1,201 @@
+"""Time every feature through every interface, as ratios to start-up and to plain Git from the same run.
+
+python benchmarks/speed.py [--seed N] [--real REPO] [--only SCENE...]
+
+Start-up is `python -c "import click, git"`. The rules and fsync are on. The whole run takes about half an hour.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from itertools import cycle
+from pathlib import Path
+
+from workspaces import GITMEM, START_UP, Author, call, isolate, peak_megabytes, seconds, side_by_side
+
+from gitmem import Workspace
+
+ALLOWED = 1.3
+ROUNDS = 11
+BATCH = 200
+WORKSPACES = {
+    "100": {"files": 100},
+    "10k": {"files": 10_000},
+    "10k-flat": {"files": 10_000, "flat": True},
+    "100k": {"files": 100_000},
+    "queue": {"files": 10_000, "waiting": 1000},
+    "large-file": {"files": 100, "entries": 20_000},
+}
+OTHER_BENCHMARKS = ("history", "hooks", "mcp_server", "inbox", "large_file")
+
+
+class Scene:
+    """A workspace, and the same files in a plain repo to compare with."""
+
+    def __init__(self, home, author):
+        self.author, self.folder, self.plain = author, home / "memory", home / "plain"
+        self.folder.mkdir()
+
+    def made_up(self, files, flat=False, waiting=0, entries=0):
+        paths = self.author.fill(self.folder, files, flat)
+        if entries:
+            paths = ["large.md"]
+            (self.folder / "large.md").write_text("".join(self.author.bullet() for _ in range(entries)))
+            (self.folder / ".gitmem.toml").write_text("format = 1\n")
+        shutil.copytree(self.folder, self.plain)
+        call(self.plain, "git", "init", "-q", "-b", "main")
+        by_git = seconds(call, self.plain, "git", "add", "-A") + seconds(call, self.plain, "git", "commit", "-qm", "A")
+        took, peak = peak_megabytes(self.folder, GITMEM, "init")
+        report(
+            "init", f"{took / by_git:.1f}x git add and commit", took, peak, took <= 3 * by_git if files > 100 else None
+        )
+        self._open(paths, waiting)
+
+    def real(self, repo):
+        for copy in (self.folder, self.plain):
+            call(self.folder, "git", "clone", "-q", repo, copy)
+        call(self.folder, GITMEM, "init")
+        with Workspace(self.folder) as opened:
+            sizes, policy = opened.files(), opened.policy
+        self._open([path for path in sizes if policy.tier(path) == "knowledge" and sizes[path] < 20_000], 0)
+
+    def _open(self, paths, waiting):
+        self.paths = cycle(self.author.random.sample(paths, len(paths)))
+        self.workspace = Workspace(self.folder)
+        for number in range(waiting or 10):
+            self.workspace.propose(self.new_path(), self.author.note(), agent=f"agent-{number % 20}")
+        self.start = call(self.plain, "git", "branch", "--show-current").strip()
+
+    def new_path(self):
+        return (Path(next(self.paths)).parent / f"{self.author.name()}.md").as_posix()
+
+    def edit_in_folder(self):
+        path = next(self.paths)
+        with open(self.folder / path, "a") as file:
+            file.write("\n" + self.author.bullet())
+        return path
+
+    def proposal(self):
+        return self.workspace.propose(next(self.paths), self.author.bullet(), append=True, agent=self.author.name()).id
+
+    def plain_branch(self):
+        """The recipe that a proposal replaces. Returns its seconds; `self.branch` names the result."""
+        self.branch, path, text = self.author.name(), self.new_path(), self.author.note()
+
+        def recipe():
+            call(self.plain, "git", "switch", "-qc", self.branch)
+            (self.plain / path).write_text(text)
+            for words in (["add", "-f", path], ["commit", "-qm", "Note"], ["switch", "-q", self.start]):
+                call(self.plain, "git", *words)
+
+        return seconds(recipe)
+
+    def plain_merge(self, branch=None):
+        if branch is None:
+            self.plain_branch()
+        return seconds(call, self.plain, "git", "merge", "-q", "--no-ff", "-m", "Merge", branch or self.branch)
+
+    def commands(self):
+        """For each command: whether a merge is allowed on top (None: no target), and what to run this time."""
+        author, shown = self.author, self.proposal()
+
+        def staged():
+            call(self.folder, "git", "reset", "-q", "--hard")
+            call(self.folder, "git", "add", self.edit_in_folder())
+            return [self.folder / ".git/hooks/pre-commit"]
+
+        def landed():
+            return self.workspace.approve(self.proposal())[0].commit
+
+        return {
+            "propose": (False, lambda: [GITMEM, "propose", next(self.paths), "--append", "--agent", author.name()]),
+            "list": (False, lambda: [GITMEM, "list"]),
+            "diff": (False, lambda: [GITMEM, "diff", shown]),
+            "approve": (True, lambda: [GITMEM, "approve", self.proposal()]),
+            "capture": (True, lambda: self.edit_in_folder() and [GITMEM, "capture", "--agent", author.name()]),
+            "revert": (True, lambda: [GITMEM, "revert", landed()]),
+            "log -n 20": (False, lambda: [GITMEM, "log", "-n", "20"]),
+            "search": (False, lambda: [GITMEM, "search", *author.sentence().split()[:3]]),
+            "context": (False, lambda: [GITMEM, "context"]),
+            "reject": (None, lambda: [GITMEM, "reject", self.proposal(), "--reason", "No"]),
+            "remember": (None, lambda: [GITMEM, "remember", author.sentence(), "--agent", author.name()]),
+            "status": (None, lambda: [GITMEM, "status"]),
+            "verify": (None, lambda: [GITMEM, "verify"]),
+            "pre-commit hook": (False, staged),
+        }
+
+    def time_commands(self, names=None):
+        for name, (with_merge, command) in self.commands().items():
+            if names and name not in names:
+                continue
+            works = [
+                lambda: seconds(call, self.folder, *command(), stdin=self.author.bullet()),  # noqa: B023
+                lambda: seconds(call, self.folder, *START_UP),
+                self.plain_merge if with_merge else lambda: 0,
+            ]
+            took, start_up, merge = side_by_side(ROUNDS, *works)
+            peak = peak_megabytes(self.folder, *command(), stdin=self.author.bullet())[1]
+            ratio = (took - merge) / start_up
+            label = f"{ratio:.2f}x start-up{' + a merge' if with_merge else ''}"
+            report(name, label, took, peak, None if with_merge is None else ratio <= ALLOWED)
+        call(self.folder, "git", "reset", "-q", "--hard")
+
+    def time_api(self, files):
+        def propose():
+            path, text = self.new_path(), self.author.note()
+            return seconds(self.workspace.propose, path, text, agent="scout")
+
+        took, plain = side_by_side(3 * ROUNDS, propose, self.plain_branch)
+        report(
+            "API propose", f"{plain / took:.1f}x faster than Git", took, None, plain / took >= (2 if files < 1e4 else 5)
+        )
+
+    def time_batch(self):
+        branches = [self.plain_branch() and self.branch for _ in range(BATCH)]
+        for _ in range(BATCH):
+            self.workspace.propose(self.new_path(), self.author.note(), agent="batch")
+        took, peak = peak_megabytes(self.folder, GITMEM, "approve", "--all", "--agent", "batch")
+        assert not json.loads(call(self.folder, GITMEM, "list", "--json", "--agent", "batch"))["proposals"]
+        plain = sum(map(self.plain_merge, branches))
+        report(f"approve --all {BATCH}", f"{plain / took:.1f}x faster than Git", took, peak, plain / took >= 2)
+
+
+def report(name, ratio, took, peak, met):
+    verdict = {True: "", False: "MISSED", None: "(no target)"}[met]
+    print(
+        f"  {name:<18}{ratio:<30}{took * 1000:>8.0f} ms{f'{peak:>6.0f} MB' if peak else '':<10} {verdict}", flush=True
+    )
+
+
+def play(name, seed, real):
+    with tempfile.TemporaryDirectory() as home:
+        isolate(Path(home))
+        scene = Scene(Path(home), Author(seed))
+        settings = WORKSPACES.get(name, {})
+        scene.real(real) if name == "real" else scene.made_up(**settings)
+        scene.time_commands(("propose", "approve") if name == "100k" else None)
+        if name not in ("100k", "large-file"):
+            scene.time_api(settings.get("files", 0))
+            scene.time_batch()
+        scene.workspace.close()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument(
+        "--real", type=lambda path: Path(path).resolve(), help="a repo with real memory, which is cloned"
+    )
+    parser.add_argument("--only", nargs="+", choices=[*WORKSPACES, "real", *OTHER_BENCHMARKS])
+    options = parser.parse_args()
+    print(f"seed {options.seed}")
+    for scene in options.only or [*WORKSPACES, *["real"] * bool(options.real), *OTHER_BENCHMARKS]:
+        print(f"{scene}:", flush=True)
+        if scene in OTHER_BENCHMARKS:
+            subprocess.run([sys.executable, Path(__file__).with_name(f"{scene}.py")], check=True)
+        else:
+            play(scene, options.seed, options.real)
