@@ -33,15 +33,16 @@ class _File(NamedTuple):
 def silent_forks(opened: Workspace, members: Sequence[Member]) -> list[Symptom]:
     """This workspace's knowledge files that share a name and most entries, but not all, with one elsewhere."""
     others = [member for member in members if member.root != opened.root]
-    ours = _Shelf(opened) if others else None
+    if not others:
+        return []
+    ours = _Shelf(opened)
     found: list[Symptom] = []
     for member in others:
         # The inbox names the workspaces that cannot be read.
         with suppress(GitmemError, OSError), open_member(member) as other:
-            assert ours is not None
             forks = list(_forks(ours, _Shelf(other), member.name))
             found += forks if forks and not _are_synced(opened, other) else []
-    return sorted(found)
+    return sorted(found, key=lambda one: (one.path, one.message))
 
 
 class _Shelf:
@@ -88,7 +89,7 @@ def _message(here: _File, there: _File, where: str, values: int) -> str:
         (len(here.said & there.said), "entries are the same"),
         (len(here.said - there.said), "only here"),
         (len(there.said - here.said), "only there"),
-        (values, "with another value"),
+        (values, f"changed value{'s' * (values > 1)}"),
     )
     counts = ", ".join(f"{number:,} {what}" for number, what in parts if number)
     return f"has grown apart from its copy {there.path} in {where}: {counts}"

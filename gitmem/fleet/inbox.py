@@ -84,8 +84,8 @@ def _read_queue(member: Member) -> Queue:
             return Queue(member, opened.proposals())
     except GitmemError as error:
         return Queue(member, (), error.message, error.hint)
-    except OSError as error:
-        return Queue(member, (), f"cannot open {member.root}: {error.strerror}", _way_out(member))
+    except Exception as error:  # however one repo is damaged, the others must be read
+        return Queue(member, (), f"cannot read {member.root}: {error}", _way_out(member))
 
 
 def _way_out(member: Member) -> str:

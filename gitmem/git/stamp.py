@@ -13,7 +13,7 @@ def refs_stamp(root: str) -> str | None:
     Git replaces each of these files by renaming a new one over it, so its inode and time tell.
     """
     git_dir = os.path.join(root, ".git")
-    if not os.path.isdir(git_dir):
+    if not os.path.isdir(os.path.join(git_dir, "objects")):
         return None
     paths = [os.path.join(git_dir, name) for name in _FILES]
     for top in _FOLDERS:

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from flask import Flask, render_template, request
+from flask import Flask, g, render_template, request
 from jinja2 import StrictUndefined
-from werkzeug.exceptions import Forbidden, HTTPException
+from werkzeug.exceptions import HTTPException
 
 from gitmem.errors import GitmemError, NotFound
 from gitmem.recall.notice import duration
@@ -25,7 +25,7 @@ def create_app(keys: Keys, also: Sequence[str] = ()) -> Flask:
         "trim_blocks": True,
         "lstrip_blocks": True,
     }
-    app.jinja_env.filters.update(prose=inert.prose, words=inert.words, ago=_ago, date=_date, of=_counted)
+    app.jinja_env.filters.update(inert.FILTERS, ago=_ago, date=_date, of=_counted)
     app.jinja_env.globals.update(typed_texts=_typed_texts, this_page=desk.this_page, opening=history.opening)
     protect(app, keys)
     desk.furnish(app, also)
@@ -42,8 +42,8 @@ def _refused(error: GitmemError) -> tuple[str, int]:
 
 
 def _failed(error: HTTPException) -> tuple[str, int]:
-    # Whoever is turned away gets a page with no link on it, since a link would give the secret path away.
-    template = "locked.html" if isinstance(error, Forbidden) else "error.html"
+    # Anyone but the reviewer gets a page with no link on it, since a link would give the secret path away.
+    template = "error.html" if g.get("admitted") else "locked.html"
     return render_template(template, error=GitmemError(error.description or error.name)), error.code or 500
 
 

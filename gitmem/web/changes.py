@@ -1,6 +1,6 @@
 """A diff laid out for reading: changed entries among their neighbours, a page at a time."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from gitmem.text.compare import Edit
 from gitmem.text.entries import Entry
 from gitmem.text.outline import Document, read, shared_format
 from gitmem.text.secrets import mask
-from gitmem.text.summary import FileTexts, Summary
+from gitmem.text.summary import FileTexts, Summary, ValueChange
 from gitmem.web.desk import page_number, this_page
 
 _PAGE_ENTRIES = 250
@@ -51,26 +51,38 @@ class Changes:
         self.files, self.summary = files, summary
         self.count = sum(map(len, summary.edits.values()))
         self.wide = "wide" in request.args
-        self._items = list(_paged(files, summary))
-        self.pages = self._items[-1].page if self._items else 1
+        every = list(_paged(files, summary))
+        self._of_file = {path: list(items) for path, items in groupby(every, lambda item: item.file.path)}
+        self._placed: dict[tuple[str, str], list[tuple[int, _Item]]] = {}
+        self.pages = every[-1].page if every else 1
         self.page = min(page_number(), self.pages)
         self._went_to = {(move.old_path, move.text): move.path for move in summary.moved}
         self._came_from = {(move.path, move.line): move.old_path for move in summary.moved}
         self._lost = {(one.path, one.line) for one in summary.lost}
-        on_page = [item for item in self._items if item.page == self.page]
+        on_page = [item for item in every if item.page == self.page]
         self.numbers = {item.number for item in on_page if item.edit}
         self.cards = [self._card(file, list(items)) for file, items in groupby(on_page, lambda item: item.file)]
 
     def link(self, path: str, line: int | None = None, side: str = "new") -> str:
         """To the edit at a line of one side of a file, or else to the file's first."""
-        items = [item for item in self._items if item.file.path == path]
-        entries = ((item, getattr(item.edit, side, None)) for item in items)
-        above = [item for item, entry in entries if entry and line and entry.line <= line]
-        if not items:
+        if path not in self._of_file:
             return "#changes"
-        item = above[-1] if above else items[0]
+        placed = self._by_line(path, side) if line else []
+        above = bisect_right(placed, line or 0, key=lambda pair: pair[0])
+        item = placed[above - 1][1] if above else self._of_file[path][0]
         elsewhere = "" if item.page == self.page else this_page(page=item.page)
         return f"{elsewhere}#{f'e{item.number}' if item.edit else 'changes'}"
+
+    @property
+    def values(self) -> list[list[ValueChange]]:
+        """The changed values, entry by entry."""
+        return [list(values) for _, values in groupby(self.summary.values, lambda one: (one.path, one.line))]
+
+    def _by_line(self, path: str, side: str) -> list[tuple[int, _Item]]:
+        if (path, side) not in self._placed:
+            found = ((entry.line, item) for item in self._of_file[path] if (entry := getattr(item.edit, side, None)))
+            self._placed[path, side] = sorted(found, key=lambda pair: pair[0])
+        return self._placed[path, side]
 
     def _card(self, file: FileTexts, items: Sequence[_Item]) -> Card:
         edits = [edit for edit in self.summary.edits.get(file.path, ()) if edit.kind != "moved"]

@@ -102,7 +102,7 @@ def _approve(diff: Diff) -> Proposal:
 
 def _answer(conflict: Conflict) -> str:
     id_ = conflict_id(conflict.path, conflict[2:])
-    side = request.form.get(f"side-{id_}")
+    side = request.form.get(f"side-{id_}") or request.form.get("rest")
     if side == "own":
         text = Editable(conflict.proposed or conflict.approved or "").saved(request.form.get(f"own-{id_}", ""))
         return text.rstrip("\r\n") if conflict.line else text

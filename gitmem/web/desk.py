@@ -52,7 +52,7 @@ def tell(text: str, commit: str | None = None, *, good: bool = True) -> None:
 
 def this_page(**changed: Any) -> str:
     """This address with some of its query changed; None takes a value out."""
-    query = {name: value for name, value in request.args.items() if name.isalpha() and name != "endpoint"}
+    query = {name: value for name, value in request.args.lists() if name.isalpha() and name not in ("endpoint", "key")}
     return url_for(request.endpoint or "", **{**query, **(request.view_args or {}), **changed})
 
 

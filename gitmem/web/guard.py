@@ -3,7 +3,7 @@
 import secrets
 from typing import NamedTuple
 
-from flask import Flask, abort, redirect, request, session, url_for
+from flask import Flask, abort, g, redirect, request, session, url_for
 from werkzeug import Response
 
 _HEADERS = {
@@ -72,6 +72,7 @@ def _admit(keys: Keys) -> None:
         abort(403, _NO_KEY)
     if not reading and not _same(request.form.get("csrf", ""), keys.csrf):
         abort(403, "That form was not one of this page's, so nothing was done.")
+    g.admitted = True
 
 
 def _enter(keys: Keys) -> Response:

@@ -14,6 +14,10 @@ _SPELLED_OUT = re.compile(
     r"(\[secret: [^\]\n]{1,60}\]|<(?:tag characters|variation selectors|zero-width characters): [^>\n]{0,500}+>"
     r"|\\u(?:20[0-6][0-9a-f]|feff)|\\x[0-9a-f]{2})"
 )
+_BULLET = re.compile(r"\A([ \t]*+)[-*+](?= )")
+_COMMAND = re.compile(r"`([^`\n]{1,500}+)`")
+_LOSS = re.compile(r"\b(\d{1,9} lost)")
+_AROUND = 60
 _TAGS = {"same": Markup("{}"), "removed": Markup("<del>{}</del>"), "added": Markup("<ins>{}</ins>")}
 _KEPT = 240  # characters on each side of a long unchanged stretch
 
@@ -38,10 +42,37 @@ def prose(text: str, limit: int | None = None) -> Markup:
 
 def words(old: str, new: str, whole: bool = True) -> Markup:
     """The change from one text to the other, word by word."""
-    pieces = word_diff(safe(old), safe(new))
+    old, new = safe(old), safe(new)
+    pieces = word_diff(old, new)
+    # Where little stays, the words that happen to match only chop both texts up.
+    if min(len(old), len(new)) > _KEPT // 2 and 3 * sum(len(text) for kind, text in pieces if kind == "same") < min(
+        len(old), len(new)
+    ):
+        pieces = [("removed", old), ("same", "\n"), ("added", new)]
     return Markup().join(
         _TAGS[kind].format(_marked(text) if whole or kind != "same" else _abridged(text)) for kind, text in pieces
     )
+
+
+def around(text: str, value: str) -> Markup:
+    """The part of an entry in which a value stands."""
+    line = " ".join(safe(text).split())
+    start = max(line.find(value) - _AROUND, 0) if len(line) > 2 * _AROUND else 0
+    return _marked("…" * bool(start) + line[start : start + 2 * _AROUND] + "…" * (len(line) > start + 2 * _AROUND))
+
+
+def bulleted(shown: Markup) -> Markup:
+    """A list item's dash as a bullet, which cannot be taken for a diff's sign."""
+    return Markup(_BULLET.sub(r"\1•", shown))
+
+
+def commands(text: str) -> Markup:
+    """A message of gitmem's, with what it quotes in backticks set as code."""
+    return _alternating(_COMMAND.split(safe(text)), Markup("<code>{}</code>"))
+
+
+def losses(headline: str) -> Markup:
+    return _alternating(_LOSS.split(safe(headline)), Markup('<b class="minus">{}</b>'))
 
 
 def _abridged(text: str) -> Markup:
@@ -52,5 +83,11 @@ def _abridged(text: str) -> Markup:
 
 
 def _marked(shown: str) -> Markup:
-    pieces = enumerate(_SPELLED_OUT.split(shown))
-    return Markup().join(Markup("<mark>{}</mark>").format(text) if at % 2 else escape(text) for at, text in pieces)
+    return _alternating(_SPELLED_OUT.split(shown), Markup("<mark>{}</mark>"))
+
+
+def _alternating(pieces: list[str], tag: Markup) -> Markup:
+    return Markup().join(tag.format(text) if at % 2 else escape(text) for at, text in enumerate(pieces))
+
+
+FILTERS = {one.__name__: one for one in (prose, words, around, bulleted, commands, losses)}

@@ -19,10 +19,10 @@ def preview() -> str:
 
 @pages.post("/undo")
 def confirm() -> ResponseReturnValue:
-    if request.form.get("action") != "undo":
+    if request.form.get("action") != "undo" or not request.form.get("base"):
         return _page()
     try:
-        undo = _revert({}, expect=request.form["base"] or "none")
+        undo = _revert({}, expect=request.form["base"])
         if undo.problem:
             raise Refused(f"nothing was undone: {undo.problem}", "choose what to keep" if undo.clashes else "")
     except GitmemError as error:
@@ -43,7 +43,7 @@ def _revert(met: dict[str, Clash], expect: str | None = None) -> Undo:
 
     def choose(clash: Clash) -> str | None:
         met[clash.id] = clash
-        side = request.form.get(f"side-{clash.id}", "")
+        side = request.form.get(f"side-{clash.id}") or request.form.get("rest", "")
         return clash.side(side) if side in SIDES else None
 
     query, form = request.args, request.form

@@ -86,7 +86,7 @@ addEventListener("input", (event) => {
 });
 
 addEventListener("focusout", () => (noteButton = null));
-addEventListener("submit", (event) => (unsaved &&= event.target.method === "dialog"));
+addEventListener("submit", (event) => (unsaved &&= [event.target.method, event.submitter?.formMethod].includes("dialog")));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 addEventListener("pageshow", () => {
   recount();
