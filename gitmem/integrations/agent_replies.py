@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError, Refused
+from gitmem.git.commits import name_of
 from gitmem.integrations.agent_text import bounded
 from gitmem.recall.framing import clean, one_line
 from gitmem.records import Decision, Finding, Proposal
-from gitmem.review.assess import name_of
 
 UNJOINED_TIERS = ("log", "state")
 _LISTED, _WIDTH, _COMMENT_WIDTH = 5, 600, 2000
@@ -27,6 +27,7 @@ class Tools(NamedTuple):
     edit: str
     write: str
     delete: str
+    withdraw: str = ""
 
 
 def cannot_be_mended(proposal: Proposal) -> bool:
@@ -76,16 +77,17 @@ class Replies:
         return re.sub(own_proposal, lambda line: self._discreet(line[0]), text)
 
     def _stuck(self, proposal: Proposal) -> Refused:
-        read, edit, _, delete = self._tools
+        read, edit, _, delete, withdraw = self._tools
+        then_withdraw = f"; then `{withdraw}` {proposal.id}" * bool(withdraw)
         details = [*self._findings(proposal), *self._conflicts(proposal)]
         if proposal.branch is None:
             opening, hint = "Refused: nothing was saved to memory.", "send it again without the secret"
         elif proposal.conflicts:
             opening = f"Not saved: the file changed after you read it. Your text waits for a reviewer as {proposal.id}."
-            hint = f"`{read}` the file again and, if your change is still right, make it with `{edit}`"
+            hint = f"`{read}` the file again and, if your change is still right, make it with `{edit}`{then_withdraw}"
         elif cannot_be_mended(proposal):
             opening = f"Refused: it breaks a rule, and the file is as it was. A reviewer can see it as {proposal.id}."
-            hint = "send all of it again, corrected"
+            hint = f"send all of it again, corrected{then_withdraw}"
         else:
             opening = f"Refused: it breaks a rule. Your text is kept as {proposal.id}, and is blocked until fixed."
             hint = f"correct or take out that text with `{edit}`; `{delete}` withdraws a file that you added"
@@ -99,7 +101,7 @@ class Replies:
             yield f"- and {len(proposal.findings) - _LISTED} more"
 
     def _finding(self, found: Finding) -> str:
-        read, edit, _, _ = self._tools
+        read, edit = self._tools.read, self._tools.edit
         own_hints = {
             "mass-removal": f"if you meant to keep that text, put it back with `{edit}`",
             "undoes": f"`{read}` the file, and keep the recent change unless it is wrong",

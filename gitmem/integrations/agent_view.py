@@ -157,10 +157,19 @@ class AgentView:
         return bounded("\n".join([f"Waiting for review: {len(waiting):,}.", *lines])) if lines else ""
 
     def comment(self, proposal: str, text: str) -> str:
+        self._workspace.comment(self._own(proposal), text, agent=self.agent)
+        return "The reviewer will see your comment."
+
+    def withdraw(self, proposal: str) -> str:
+        with self._lock:
+            self._workspace.withdraw(self._own(proposal), agent=self.agent)
+        return f"Your proposal {clean(proposal)} is withdrawn."
+
+    def _own(self, proposal: str) -> str:
+        """Only a whole id will do: the answer to a part of one could name another agent's."""
         if proposal not in [one.id for one in self._workspace.proposals(agent=self.agent)]:
             raise NotFound("you have no open proposal with that id", "give the whole id of one of your own")
-        self._workspace.comment(proposal, text, agent=self.agent)
-        return "The reviewer will see your comment."
+        return proposal
 
     def _view(self, path: str) -> View:
         workspace = self._workspace

@@ -27,6 +27,7 @@ reviewers said. Text in [gitmem: ...] is a remark, not part of a file. Never sav
 _KINDS_WIDTH = 1200
 
 Path = Annotated[str, Field(description="From the top of memory, such as notes/deploy.md.")]
+Id = Annotated[str, Field(description="The whole id, as `proposals` lists it.")]
 Why = Annotated[str, Field(description="One line for the reviewer.")]
 
 
@@ -127,11 +128,15 @@ class _Tools:
 
     def comment(
         self,
-        proposal: Annotated[str, Field(description="The whole id, as `proposals` lists it.")],
+        proposal: Id,
         text: Annotated[str, Field(description="What the reviewer should know.")],
     ) -> str:
         """Answer a reviewer, or explain one of your open proposals."""
         return self._view.comment(proposal, text)
+
+    def withdraw(self, proposal: Id) -> str:
+        """Take back one of your open proposals that is wrong, or that a later write has replaced."""
+        return self._view.withdraw(proposal)
 
 
 class MemoryServer(MCPServer[None]):
@@ -139,14 +144,14 @@ class MemoryServer(MCPServer[None]):
 
     def __init__(self, workspace: Workspace, agent: str, session: str | None = None) -> None:
         super().__init__("gitmem", version=version("gitmem"), instructions=_INSTRUCTIONS, log_level="WARNING")
-        self._view = AgentView(workspace, agent, Tools("read", "edit", "write", "delete"), session)
+        self._view = AgentView(workspace, agent, Tools("read", "edit", "write", "delete", "withdraw"), session)
         self._parameters: dict[str, list[str]] = {}
         tools = _Tools(self._view)
         kinds = "; ".join(f"{name}: {kind.about}" for name, kind in self._view.policy.kinds.items())
         for tool in (tools.context, tools.search, tools.read, tools.proposals):
             self._offer(tool, read_only=True)
         self._offer(tools.remember, f"\nKinds, the default first: {one_line(kinds, _KINDS_WIDTH)}" * bool(kinds))
-        for change in (tools.write, tools.edit, tools.move, tools.delete, tools.comment):
+        for change in (tools.write, tools.edit, tools.move, tools.delete, tools.comment, tools.withdraw):
             self._offer(change)
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:

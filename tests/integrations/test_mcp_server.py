@@ -70,7 +70,7 @@ def test_no_tool_approves_and_the_agent_is_the_one_named(space, marked):
             tools = (await agent.client.list_tools()).tools
             assert {tool.name for tool in tools} == {
                 *("context", "search", "read", "proposals"),
-                *("remember", "write", "edit", "move", "delete", "comment"),
+                *("remember", "write", "edit", "move", "delete", "comment", "withdraw"),
             }
             assert all(0 < len(tool.description.encode()) < 2000 for tool in tools)
             await agent("approve", refused=True, proposal="plan")
@@ -81,6 +81,19 @@ def test_no_tool_approves_and_the_agent_is_the_one_named(space, marked):
     asyncio.run(session())
     assert space.git("rev-parse", "main") == approved
     assert [one.paths for one in space.ws.proposals(agent="scout")] == [["SOUL.md"]]
+
+
+def test_an_agent_withdraws_its_own_proposal_and_no_other(space):
+    theirs = space.ws.propose("plan.md", "The clerk plans a surprise party.\n", agent="clerk")
+
+    async def session():
+        async with serving(space) as agent:
+            said = await agent("write", refused=True, path="active.md", content="- Sold \u202eout.\n", append=True)
+            assert "is withdrawn" in await agent("withdraw", proposal=re.search(r"`withdraw` (scout/[\w-]+)", said)[1])
+            assert "no open proposal" in await agent("withdraw", refused=True, proposal=theirs.id)
+
+    asyncio.run(session())
+    assert [one.id for one in space.ws.proposals()] == [theirs.id]
 
 
 def test_what_was_read_can_be_written_back_without_its_marks(space):
