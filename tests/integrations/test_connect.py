@@ -121,6 +121,12 @@ def test_auto_memory_goes_to_the_projects_governed_subfolder(project):
     assert settings(project)["autoMemoryDirectory"] == str(project.root / "notes")
 
 
+def test_a_linked_work_tree_is_connected_through_the_main_one(project, tmp_path):
+    project.git("worktree", "add", "-q", tmp_path / "linked")
+    project.cli("-C", tmp_path / "linked", "connect", "claude-code")
+    assert project.cli("connect", "claude-code").stdout == "Nothing to change.\n"
+
+
 def test_linked_settings_stay_linked_and_private(project, home):
     home.write("dotfiles/claude.json", "{}")
     (home.root / "dotfiles/claude.json").chmod(0o640)

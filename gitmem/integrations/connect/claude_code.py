@@ -42,7 +42,7 @@ def plan(request: Request) -> Plan:
         edit = file.saved(settings) if earlier else file.edit(file.text)
         return Plan(earlier and earlier.folder, [edit, *(_exclusion(repo, wanted=False) if edit.new is None else [])])
     workspace = request.workspace or (earlier and earlier.folder)
-    folder, adopt, memory = _place(project, repo, settings, workspace, named=bool(request.workspace))
+    folder, adopt, memory = _place(project, settings, workspace, named=bool(request.workspace))
     agent = request.agent or (earlier and earlier.agent) or file.part(settings, "env").get(_AGENT) or "claude-code"
     _put_in(file, settings, Options("claude", folder, agent, request.identity, request.learn_every), memory)
     notes = ["Start a new Claude Code session; it runs hooks only in a folder that you have trusted."]
@@ -59,17 +59,19 @@ def _repo(directory: str) -> Repo | None:
         raise NotFound(f"{directory} is not a folder", "run this in the project in which you use Claude Code")
     with suppress(NotFound):
         repo = Repo(directory)
+        if repo.git_dir != repo.common_dir and os.path.basename(repo.common_dir) == ".git":
+            repo = Repo(os.path.dirname(repo.common_dir))  # linked work trees share its settings and its memory
         # A repo of dotfiles is no project.
         return None if repo.bare or repo.root == os.path.realpath(os.path.expanduser("~")) else repo
     return None
 
 
 def _place(
-    project: str, repo: Repo | None, settings: Settings, workspace: str | None, *, named: bool
+    project: str, settings: Settings, workspace: str | None, *, named: bool
 ) -> tuple[str, Adopt | None, str | None]:
     """The folder to govern, how to adopt it, and where auto memory is to go, if it can go there."""
-    workspace = workspace or (project if repo and governed(project) else None)
-    auto = _auto_memory(project, repo, settings)
+    workspace = workspace or (project if (own := governed(project)) and own.root == project else None)
+    auto = _auto_memory(project, settings)
     folder, adopt = workspace_for(workspace or auto, "claude-code", _INDEX, named=named)
     found = governed(folder)
     if adopt or not found:
@@ -89,15 +91,13 @@ def _only_notes(found: Governed) -> bool:
     )
 
 
-def _auto_memory(project: str, repo: Repo | None, local: Settings) -> str:
+def _auto_memory(project: str, local: Settings) -> str:
     """Where Claude Code keeps this project's memory without gitmem."""
     home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
     shared = [JsonFile(os.path.join(folder, "settings.json")).load() for folder in (f"{project}/.claude", home)]
     for settings in (local, *shared):
         if os.path.isabs(folder := os.path.expanduser(str(settings.get(_MEMORY, "")))):
             return folder
-    if repo and os.path.basename(repo.common_dir) == ".git":
-        project = os.path.dirname(repo.common_dir)  # work trees share one memory
     slug = re.sub("[^a-zA-Z0-9]", lambda found: "-" * (1 + (ord(found[0]) > 0xFFFF)), project)
     if len(slug) > _LONGEST_SLUG:
         import glob
