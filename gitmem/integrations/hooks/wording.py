@@ -76,7 +76,7 @@ def learning_failed(complaint: str) -> str:
 
 def _findings(findings: Iterable[Finding]) -> list[str]:
     return _lines(
-        [f"- {one.path}{f':{one.line}' if one.line else ''}: {one.rule}: {one.message}. {one.hint}" for one in findings]
+        [f"- {one.path}{f':{one.line}' if one.line else ''}: {one.rule}: {one.message}; {one.hint}" for one in findings]
     )
 
 
