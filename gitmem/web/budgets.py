@@ -12,6 +12,7 @@ from gitmem.web.desk import workspace
 pages = Blueprint("budgets", __name__)
 WIDTH, HEIGHT = 300, 80
 _CHARTS = 12
+_ZOOM = 3  # a file far below its limit is drawn a third high, so that its growth still shows
 _MONTH = 30 * 86400
 
 
@@ -42,8 +43,8 @@ def show() -> str:
 
 def chart(sizes: Sequence[Size], limit: int, now: float) -> Chart:
     start, peak = min(size.time for size in sizes), max(size.amount for size in sizes)
-    near = 4 * peak >= limit
-    top = 1.1 * max(peak, limit if near else 1)
+    near = _ZOOM * peak >= limit
+    top = 1.1 * max(peak, min(limit, _ZOOM * peak), 1)
 
     def height(amount: int) -> float:
         return round(HEIGHT * (1 - amount / top), 1)

@@ -8,9 +8,9 @@ from flask.typing import ResponseReturnValue
 from gitmem.errors import BadInput, GitmemError, Refused
 from gitmem.records import Conflict, Diff, Finding, Proposal, Write
 from gitmem.text.entries import encode
-from gitmem.web.desk import tell, workspace
+from gitmem.web.desk import cross_off, neighbours, tell, workspace
 from gitmem.web.editable import Editable, digest, unix_lines
-from gitmem.web.proposal import conflict_id, editing_page, neighbours, reading_page, version
+from gitmem.web.proposal import conflict_id, editing_page, reading_page, version
 
 pages = Blueprint("deciding", __name__)
 
@@ -56,6 +56,7 @@ def _go_on(diff: Diff, decision: Callable[[Diff], Proposal]) -> ResponseReturnVa
     outcome = decision(diff)
     if outcome.problem:
         raise _NotMerged(outcome)
+    cross_off(proposal.id)
     tell(f"{outcome.state.capitalize()}: {proposal.message or proposal.id}", outcome.commit)
     following = after or before
     return redirect(url_for("proposal.show", name=following) if following else url_for("inbox.everything"), 303)

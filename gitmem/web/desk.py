@@ -17,10 +17,11 @@ _NEWS_WIDTH = 200  # news travels in the cookie
 class _Desk(NamedTuple):
     also: Sequence[str]
     inbox: Inbox
+    order: dict[Member, list[str]]
 
 
 def furnish(app: Flask, also: Sequence[str]) -> None:
-    app.extensions["gitmem"] = _Desk(also, Inbox())
+    app.extensions["gitmem"] = _Desk(also, Inbox(), {})
     app.url_value_preprocessor(_take_key)
     app.url_defaults(_give_key)
     app.before_request(_find_member)
@@ -28,12 +29,28 @@ def furnish(app: Flask, also: Sequence[str]) -> None:
 
 
 def everyone() -> list[Member]:
-    return members(current_app.extensions["gitmem"].also)
+    return members(_desk().also)
 
 
 def queues(wanted: Sequence[Member]) -> list[Queue]:
-    desk: _Desk = current_app.extensions["gitmem"]
-    return desk.inbox.queues(wanted)
+    found = _desk().inbox.queues(wanted)
+    _desk().order.update({queue.member: [one.id for one in queue.proposals] for queue in found})
+    return found
+
+
+def neighbours(name: str) -> tuple[str | None, str | None]:
+    """The proposals before and after one, as last listed: a decision should not wait for a whole queue's checks."""
+    if name not in _desk().order.get(g.member, ()):
+        queues([g.member])
+    names = _desk().order[g.member]
+    if name not in names:
+        return None, None
+    place = names.index(name)
+    return names[place - 1] if place else None, next(iter(names[place + 1 :]), None)
+
+
+def cross_off(name: str) -> None:
+    _desk().order[g.member] = [one for one in _desk().order[g.member] if one != name]
 
 
 def workspace() -> Workspace:
@@ -58,6 +75,11 @@ def this_page(**changed: Any) -> str:
 
 def page_number() -> int:
     return min(max(request.values.get("page", 1, type=int), 1), 1_000_000)
+
+
+def _desk() -> _Desk:
+    desk: _Desk = current_app.extensions["gitmem"]
+    return desk
 
 
 def _take_key(_: str | None, values: dict[str, Any] | None) -> None:

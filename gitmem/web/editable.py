@@ -15,6 +15,7 @@ from gitmem.web.inert import safe
 
 _KEY = os.urandom(32)  # so that a digest on the page is no help in guessing a secret
 _MARKER = re.compile("⟦[^⟦⟧]*+⟧")
+_SYMBOLS = re.compile(r"[^\w\t -~]++")  # every hidden character is among these
 _PLAIN = str.maketrans("⟦⟧\n", "[] ")
 _MASK = "[secret: "
 
@@ -57,12 +58,21 @@ class Editable:
         return BOM * self._text.startswith(BOM) + body
 
     def _protected(self, line: str, masked: str) -> str:
-        shown = (masked if masked.isprintable() else safe(masked)).translate(_PLAIN)
-        if shown == line:
-            return line
-        start = Prefix.similarity(line, shown)
-        tail = Postfix.similarity(line[start:], shown[start:])
-        real, label = line[start : len(line) - tail], shown[start : len(shown) - tail]
+        if masked == line:
+            return self._unhidden(line)
+        head, marker, tail = self._marked(line, masked)
+        return self._unhidden(head) + marker + self._unhidden(tail)
+
+    def _unhidden(self, text: str) -> str:
+        return _SYMBOLS.sub(lambda run: "".join(self._marked(run[0], safe(run[0]).translate(_PLAIN))), text)
+
+    def _marked(self, text: str, shown: str) -> tuple[str, str, str]:
+        """What the two start with, a marker for where they differ, and what they end with."""
+        if shown == text:
+            return text, "", ""
+        start = Prefix.similarity(text, shown)
+        tail = Postfix.similarity(text[start:], shown[start:])
+        real, label = text[start : len(text) - tail], safe(shown[start : len(shown) - tail]).translate(_PLAIN)
         marker = f"⟦{label or 'secret'} #{digest(real)[:8]}⟧"
         self._real[marker] = real
-        return line[:start] + marker + line[len(line) - tail :]
+        return text[:start], marker, text[len(text) - tail :]

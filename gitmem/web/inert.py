@@ -18,6 +18,7 @@ _BULLET = re.compile(r"\A([ \t]*+)[-*+](?= )")
 _COMMAND = re.compile(r"`([^`\n]{1,500}+)`")
 _LOSS = re.compile(r"\b(\d{1,9} lost)")
 _AROUND = 60
+_SHORT = 120
 _TAGS = {"same": Markup("{}"), "removed": Markup("<del>{}</del>"), "added": Markup("<ins>{}</ins>")}
 _KEPT = 240  # characters on each side of a long unchanged stretch
 
@@ -44,14 +45,19 @@ def words(old: str, new: str, whole: bool = True) -> Markup:
     """The change from one text to the other, word by word."""
     old, new = safe(old), safe(new)
     pieces = word_diff(old, new)
+    same, shorter = sum(len(text) for kind, text in pieces if kind == "same"), min(len(old), len(new))
     # Where little stays, the words that happen to match only chop both texts up.
-    if min(len(old), len(new)) > _KEPT // 2 and 3 * sum(len(text) for kind, text in pieces if kind == "same") < min(
-        len(old), len(new)
-    ):
+    if shorter > _SHORT and 2 * same < shorter:
         pieces = [("removed", old), ("same", "\n"), ("added", new)]
     return Markup().join(
         _TAGS[kind].format(_marked(text) if whole or kind != "same" else _abridged(text)) for kind, text in pieces
     )
+
+
+def additions(old: str, new: str) -> Markup:
+    """The new text alone, with the words marked that the old one lacks."""
+    pieces = word_diff(safe(old), safe(new))
+    return Markup().join(_TAGS[kind].format(_marked(text)) for kind, text in pieces if kind != "removed")
 
 
 def around(text: str, value: str) -> Markup:
@@ -67,7 +73,9 @@ def bulleted(shown: Markup) -> Markup:
 
 
 def commands(text: str) -> Markup:
-    """A message of gitmem's, with what it quotes in backticks set as code."""
+    """A message of gitmem's as a sentence, with what it quotes in backticks set as code."""
+    if text.partition(" ")[0].isalpha() and not text.startswith("gitmem"):  # a name or a path keeps its case
+        text = text[0].upper() + text[1:]
     return _alternating(_COMMAND.split(safe(text)), Markup("<code>{}</code>"))
 
 
@@ -90,4 +98,4 @@ def _alternating(pieces: list[str], tag: Markup) -> Markup:
     return Markup().join(tag.format(text) if at % 2 else escape(text) for at, text in enumerate(pieces))
 
 
-FILTERS = {one.__name__: one for one in (prose, words, around, bulleted, commands, losses)}
+FILTERS = {one.__name__: one for one in (prose, words, additions, around, bulleted, commands, losses)}

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from flask import Blueprint, g, render_template, request
+from flask import Blueprint, render_template, request
 
 from gitmem.errors import GitmemError
 from gitmem.records import Diff, Finding
 from gitmem.text.merge import merge
 from gitmem.text.summary import FileTexts
 from gitmem.web.changes import Changes
-from gitmem.web.desk import queues, workspace
+from gitmem.web.desk import neighbours, workspace
 from gitmem.web.editable import Editable, digest, unix_lines
 
 pages = Blueprint("proposal", __name__)
@@ -46,15 +46,6 @@ def version(diff: Diff) -> str:
 
 def conflict_id(path: str, sides: Sequence[object]) -> str:
     return digest(ascii((path, *sides)))
-
-
-def neighbours(name: str) -> tuple[str | None, str | None]:
-    """The proposals before and after this one in its queue."""
-    names = [one.id for one in queues([g.member])[0].proposals]
-    if name not in names:
-        return None, None
-    place = names.index(name)
-    return names[place - 1] if place else None, next(iter(names[place + 1 :]), None)
 
 
 def reading_page(diff: Diff, error: GitmemError | None = None, findings: Sequence[Finding] = ()) -> str:

@@ -59,3 +59,9 @@ def test_a_damaged_marker_or_a_pasted_mask_is_never_saved(damage):
     editable = Editable(f"- The token is {TOKEN} for now.\n")
     with pytest.raises(BadInput, match="marker"):
         editable.saved(editable.shown.replace(*damage))
+
+
+def test_the_words_between_hidden_characters_can_be_edited():
+    editable = Editable("- One\u200b two \u202ethree 👩‍💻。\n")
+    assert editable.shown.count("⟦") == 2
+    assert editable.saved(editable.shown.replace("two", "2")) == "- One\u200b 2 \u202ethree 👩‍💻。\n"

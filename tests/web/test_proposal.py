@@ -216,3 +216,15 @@ def test_an_unknown_proposal_or_workspace_is_named(site):
     page = site.get("proposals/scout/none")
     assert page.status == 404 and "no proposal matches" in page.text.lower()
     assert site.client.get(f"{site.keys.prefix}/0123456789ab/history").status_code == 404
+
+
+def test_a_queue_is_walked_to_its_end_and_a_skipped_proposal_comes_back(space, site):
+    for name in ("a", "b", "c"):
+        space.ws.propose(f"{name}.md", f"- {name}\n", agent="scout", message=f"Note {name}")
+    page = site.inbox()
+    listed = page.texts(".subject")
+    page, seen = page.follow(listed[1]), []
+    for _ in listed:
+        seen += page.texts("h1")
+        page = page.press("Approve")
+    assert seen == [listed[1], listed[2], listed[0]] and "All caught up" in page.text

@@ -4,6 +4,8 @@ import click
 
 from gitmem.cli.options import json_option, workspace
 from gitmem.cli.output import count, hint, indented, print_json, safe, show, style
+from gitmem.fleet.forks import silent_forks
+from gitmem.fleet.registry import members
 from gitmem.recall.health import Checkup, Symptom, Usage
 
 _LISTED = 5
@@ -24,7 +26,9 @@ def command(everything: bool, strict: bool, as_json: bool) -> None:
       gitmem doctor
       gitmem doctor --strict --json
     """
-    checkup = workspace().doctor()
+    opened = workspace()
+    checkup = opened.doctor()
+    checkup = checkup._replace(findings=[*checkup.findings, *silent_forks(opened, members())])
     print_json(**checkup._asdict()) if as_json else show(_lines(checkup, None if everything else _LISTED))
     if strict and any(one.severity == "problem" for one in checkup.findings):
         click.get_current_context().exit(1)

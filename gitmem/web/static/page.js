@@ -87,8 +87,9 @@ addEventListener("input", (event) => {
 
 addEventListener("focusout", () => (noteButton = null));
 addEventListener("submit", (event) => (unsaved &&= [event.target.method, event.submitter?.formMethod].includes("dialog")));
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => (unsaved ? event.preventDefault() : one("#busy")?.removeAttribute("hidden")));
 addEventListener("pageshow", () => {
+  one("#busy")?.setAttribute("hidden", "");
   recount();
   unsaved = all("#note").some((note) => note.value) || all("[name=drop]:checked, [name=drop][type=hidden]").length > 0;
   unsaved ||= all(".editor").some((box) => box.value !== box.previousElementSibling.value);
