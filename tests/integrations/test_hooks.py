@@ -173,6 +173,20 @@ def test_an_edit_of_pending_text_is_told_what_to_do(space):
     assert "write it whole" in refusal and FACT in refusal
 
 
+@pytest.mark.parametrize("shown", [True, False])
+def test_a_pending_file_is_replaced_only_by_a_model_that_saw_it(space, shown):
+    agent = Run(space)
+    space.ws.propose("first.md", FACT + "\n")
+    agent.prompt()
+    if shown:
+        agent("PostToolUseFailure", tool_name="Read", tool_input={"file_path": "first.md"})
+    agent.write("first.md", OTHER)
+    agent("Stop")
+    text = space.ws.read("first.md", agent="claude-code").content.decode()
+    assert OTHER in text and (FACT not in text) == shown
+    assert len(space.ws.proposals()) == 1 and space.is_clean()
+
+
 def test_files_that_are_not_memory_pass_unread(space, tmp_path):
     space.write(".gitignore", "private.md\n")
     assert Run(space).write("code.py", TOKEN) is None

@@ -124,7 +124,7 @@ def test_an_edit_after_the_folder_was_reset_works_or_is_explained(claude):
         claude.edit("shop.md", "weekdays.", "weekdays.\n- Deliveries come through the back door."),
         flags=["--resume", session],
     )
-    assert "write a new file again whole" in model.prompt()
+    assert "even if it is gone" in model.prompt()
     assert "Your pending text" in model.prompt(3) and FACT in model.prompt(3).rpartition("Your pending text")[2]
     assert not any(result.is_error for result in model.results()[-3:])
     assert len(memory.ws.proposals()) == 2

@@ -9,15 +9,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
+from zlib import crc32
 
-from gitmem import BadInput, Capture, Workspace
+from gitmem import BadInput, Capture, Workspace, Write
 from gitmem.api.proposing import UNKNOWN_AGENT
 from gitmem.integrations.hooks import wording
 from gitmem.integrations.hooks.options import Options
-from gitmem.integrations.sweep import Edit, sweep
+from gitmem.integrations.sweep import Edit, file_name, sweep
 from gitmem.integrations.turns import Turn, Turns, Writer
 from gitmem.review.files import read_if_there, remove, write_whole
-from gitmem.text.entries import decode
+from gitmem.text.entries import decode, encode
 
 _NOBODY = Writer(UNKNOWN_AGENT)
 
@@ -71,7 +72,7 @@ class Session:
         if isinstance(new, Sequence) and not isinstance(new, str):
             edits, new = new, _edited(text, new)
             if new is None and (pending := self._pending_text(path)) and _edited(pending, edits) is not None:
-                return wording.was_reset(name, pending)
+                return self._show_pending(path, name, pending)
         if new is not None:
             with suppress(BadInput):  # ignored by Git, or a file that capture will name as one that it cannot take
                 proposal = self._workspace.preview(path, new(text) if callable(new) else new, agent=self._writer.agent)
@@ -83,8 +84,8 @@ class Session:
     def after_failure(self, name: str) -> str | None:
         """Why a file is not as the model left it."""
         name = self._resolve(name)
-        pending = (path := self._memory_path(name)) and self._pending_text(path)
-        return wording.was_reset(name, pending) if pending else None
+        path = self._memory_path(name)
+        return self._show_pending(path, name, pending) if path and (pending := self._pending_text(path)) else None
 
     def before_command(self, command: str, call: str) -> str | None:
         from gitmem.integrations.hooks.shell import objection
@@ -104,6 +105,7 @@ class Session:
             (one._replace(until=math.inf) if turn else one.interrupted()) if one.writer == self._writer else one
             for one in found
         ]
+        self._revise_shown({path for one in found if one.writer == self._writer for path in one.writes})
         others = {one.writer for one in found if one.until > time.time()} - {self._writer}
         taken = self._sweep(found, lambda edit: edit.writer not in others)
         self._turns.close(self._writer)
@@ -149,6 +151,23 @@ class Session:
         seen = self._workspace.read(path, agent=self._writer.agent)
         return decode(seen.content) if seen.pending and seen.content else None
 
+    def _show_pending(self, path: str, name: str, pending: str) -> str:
+        if not os.path.lexists(name) and len(pending) <= wording.PENDING_CHARACTERS:
+            self._keep(shown=self._kept.get("shown", {}) | {path: crc32(encode(pending))})
+        return wording.was_reset(name, pending)
+
+    def _revise_shown(self, written: set[str]) -> None:
+        """A pending new file that the model saw and then wrote again is replaced. A capture would keep both texts."""
+        shown, (agent, session) = self._kept.get("shown", {}), self._writer
+        for path in written.intersection(shown):
+            with suppress(BadInput, OSError):  # the capture that follows takes it, or says why not
+                seen, text = self._workspace.read(path, agent=agent), read_if_there(file_name(self._workspace, path))
+                if text and seen.pending and crc32(seen.content or b"") == shown[path]:
+                    write = Write(path, text, seen=seen.content)
+                    self._workspace.propose([write], agent=agent, session=session, base=seen.base)
+        if shown:
+            self._keep(shown={})
+
     def _take_from_others(self, path: str) -> bool:
         """One file holds one session's edits at a time. Whether another's had to be captured out of this one."""
         found = self._turns.open_turns()
@@ -158,8 +177,6 @@ class Session:
 
     def _news(self, afresh: bool) -> str:
         """The agent's proposals, unless the model has been told of just these already."""
-        from zlib import crc32
-
         notice = self._workspace.notice(self._writer.agent)
         listed = [line for line in notice.text.splitlines() if "- " in line]  # the rest gives ages, which keep changing
         gist = crc32(ascii([notice.waiting, listed]).encode()) if notice.text else 0

@@ -6,11 +6,11 @@ from gitmem import Capture, Finding, Proposal, Workspace
 
 _LISTED = 5
 _WIDTH = 500
-_PENDING_CHARACTERS = 6000
+PENDING_CHARACTERS = 6000
 _REVIEWED = (
     "Memory here is reviewed with gitmem. Save memories as usual. When your turn ends, your edits become proposals "
     "for the owner and the files go back to their approved text, so a new file is gone until it is approved. "
-    "To change a pending edit, read the file again and write the corrected entry, or write a new file again whole: "
+    "To change a pending edit, read the file again, even if it is gone, and then write the correction: "
     "that updates the same proposal.\n"
 )
 
@@ -44,11 +44,11 @@ def handed_over(name: str) -> str:
 
 
 def was_reset(name: str, pending: str) -> str:
-    cut = "\n[cut short]" * (len(pending) > _PENDING_CHARACTERS)
+    cut = "\n[cut short]" * (len(pending) > PENDING_CHARACTERS)
     return (
         f"gitmem: your earlier edit of {_clean(name)} is a proposal that waits for review, so it is not in the folder. "
         "To change it, read the file again if it exists, then write it whole; that updates the same proposal. "
-        f"Your pending text, which is NOT approved memory:\n{_clean(pending)[:_PENDING_CHARACTERS]}{cut}"
+        f"Your pending text, which is NOT approved memory:\n{_clean(pending)[:PENDING_CHARACTERS]}{cut}"
     )
 
 
