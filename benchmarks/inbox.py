@@ -102,7 +102,7 @@ def pages(home, author, files, rounds):
     (member,) = members()
     words = urllib.parse.quote((folder / paths[0]).read_text().splitlines()[-1])
     addresses = {
-        "inbox": "",
+        "inbox, judging the whole queue again": "",
         "proposal": f"proposals/{proposals[20].id}",
         "history": "history",
         "one change": f"history/{merged.commit}",
