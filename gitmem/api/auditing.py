@@ -27,18 +27,17 @@ class Auditing(Base):
         skip: int = 0,
     ) -> list[LogEntry]:
         """Changes to approved memory, and rejections, newest first. `path` is a folder, or a file under any name."""
-        from gitmem.audit.indexes import in_turns
+        from gitmem.audit.indexes import reading
         from gitmem.audit.log import Filter, log
 
-        return in_turns(
-            self._store, log, Filter(path, agent, reviewer, session, since, until, text, kinds), limit, skip
-        )
+        return reading(self._store, log, Filter(path, agent, reviewer, session, since, until, text, kinds), limit, skip)
 
     def change(self, name: str) -> Changed:
         """The diff of a log entry, by its commit or its proposal."""
         from gitmem.audit.changed import changed
+        from gitmem.audit.indexes import reading
 
-        return self._store.run(changed, name)
+        return reading(self._store, changed, name)
 
     def size_history(self, path: str, unit: str = "characters") -> list[Size]:
         """A file's size after each change to it, oldest first, counted as the policy's limit in that unit counts."""
@@ -48,17 +47,17 @@ class Auditing(Base):
 
     def blame(self, path: str) -> list[Blamed]:
         """Each entry of an approved file, with who wrote it."""
-        from gitmem.audit.indexes import in_turns
+        from gitmem.audit.indexes import reading
         from gitmem.audit.lives import blame
 
-        return in_turns(self._store, blame, path)
+        return reading(self._store, blame, path)
 
     def why(self, text: str, *, path: str | None = None, limit: int | None = None) -> list[Life]:
         """The life of each entry that holds, or ever held, these words. Standing facts come first, the oldest first."""
-        from gitmem.audit.indexes import in_turns
+        from gitmem.audit.indexes import reading
         from gitmem.audit.lives import why
 
-        return in_turns(self._store, why, text, path, limit)
+        return reading(self._store, why, text, path, limit)
 
     def revert(
         self,

@@ -18,9 +18,10 @@ class Verifying(Base):
 
         With `cold`, no verdict is taken from an earlier run.
         """
+        from gitmem.audit.indexes import reading
         from gitmem.audit.verify import verify
 
-        return self._store.run(verify, since, cold=cold)
+        return reading(self._store, verify, since, cold=cold)
 
     def accept(self, *commits: str, reason: str) -> list[Breach]:
         """Settle what `verify` finds on these commits, as a decision on record."""

@@ -8,9 +8,10 @@ from gitmem.audit.lineage import Stored, checksum
 from gitmem.audit.records import Copy
 from gitmem.audit.transitions import stands_alone
 from gitmem.audit.wording import as_query, plain_words
-from gitmem.audit.workbench import Workbench
+from gitmem.audit.workbench import Undone, Workbench
 from gitmem.text.entries import Entry, parse
 from gitmem.text.likeness import features
+from gitmem.text.query import STOP_WORDS
 from gitmem.text.secrets import mask
 from gitmem.text.stamps import is_stamp
 
@@ -23,9 +24,11 @@ _WITH_VALUE, _WITH_NUMBERS, _WITHOUT, _NEARLY_ALL = 0.33, 0.5, 0.7, 0.9
 
 def surviving_copies(bench: Workbench) -> list[Copy]:
     entries = cache(lambda path: {checksum(entry): entry for entry in parse(bench.text(path), path)})
-    telling = [(old, new) for old, new in bench.undone if stands_alone(new) and not is_stamp(new)]
+    telling = [one for one in bench.undone if stands_alone(one.new) and not is_stamp(one.new)]
     found = set()
-    for step in {step for old, new in telling[:_SEARCHED] for step in _like(bench, old, new)}:
+    for step in {
+        step for one in telling[:_SEARCHED] for step in (*_like(bench, one.old, one.new), *_quoting(bench, one))
+    }:
         place = bench.lineage.place(step.fact)
         if place and place[1].wrote == step.id and (entry := entries(place[0]).get(place[1].checksum)):
             found.add(Copy(place[0], entry.line, mask(entry.text)))
@@ -55,6 +58,14 @@ def _like(bench: Workbench, old: Entry | None, new: Entry) -> Iterator[Stored]:
             len(news & other) >= _WITHOUT * len(news) or (corrected and numbers)
         ):
             yield step
+
+
+def _quoting(bench: Workbench, undone: Undone) -> Iterator[Stored]:
+    """Later steps that repeat a changed number with the word after it, such as "90 days", whatever else they say."""
+    had, words = plain_words(undone.old.key) if undone.old else [], plain_words(undone.new.key)
+    values = [pair for pair in pairwise(words) if pair[0].isdigit() and pair[0] not in had and pair[1] in had]
+    for value in [pair for pair in values if pair[1] not in STOP_WORDS][:_TELLING]:
+        yield from (step for step in bench.lineage.matching(as_query(value), _CANDIDATES) if step.seq > undone.step.seq)
 
 
 def _stems(text: str) -> set[str]:

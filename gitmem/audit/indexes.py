@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
+from gitmem.audit.fetched import fetched_records
 from gitmem.catalog import history
 from gitmem.catalog.history import History
 from gitmem.review.store import Store
@@ -24,6 +25,16 @@ def in_turns(store: Store, action: Callable[Concatenate[Store, P], T], *args: P.
             return store.run(action, *args, **kwargs)
         except Unfinished:
             time.sleep(_PAUSE)
+
+
+def reading(store: Store, action: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Run an operation that only reads history, with the records that plain Git has fetched."""
+
+    def read(store: Store) -> T:
+        with fetched_records(store):
+            return action(store, *args, **kwargs)
+
+    return in_turns(store, read)
 
 
 def history_of(store: Store) -> History:

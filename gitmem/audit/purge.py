@@ -29,7 +29,7 @@ LONGEST_TEXT = 20_000
 _OWN_WORDS = """refs/heads/proposals/ refs/remotes/ refs/tags/ refs/stash refs/gitmem/private/ ref: tree parent author
     committer object type commit tagger gpgsig agents.gitmem.invalid policy@gitmem.invalid XXXXXXXX
     Proposal: Agent: Approved-by: Decided-by: Edited-by: Decision: Session: Source: Waived: Reverts: Base: Tip: Merge:
-    Change: Refuses: Lifts: Restates: Synced: Clash: Accepts: Vouches: Carried: Replaced:
+    Change: Refuses: Refuses-entry: Lifts: Restates: Synced: Clash: Accepts: Vouches: Carried: Replaced:
     Marker: Became: Old-tip: New-tip: Old-reviews:
     started adopted approved merged rejected closed reopened commented edited reverted restored accepted
     purged joined"""

@@ -137,3 +137,5 @@ class Undo(NamedTuple):
     """Those still open. The diff leaves their entries as they are."""
     copies: Sequence[Copy] = ()
     problem: str | None = None
+    waiting: Sequence[str] = ()
+    """The open proposals of the agent or run that is undone."""

@@ -11,7 +11,8 @@ from gitmem.audit.files import Revised, revised
 from gitmem.audit.lineage import Stored, checksum
 from gitmem.audit.rewrite import rewrite
 from gitmem.audit.transitions import compared, is_prose
-from gitmem.audit.workbench import Place, Workbench
+from gitmem.audit.wording import is_put_back
+from gitmem.audit.workbench import Place, Undone, Workbench
 from gitmem.review.treemerge import FileMerger, text_of
 from gitmem.text.compare import Edit
 from gitmem.text.entries import Entry, format_of, parse
@@ -105,7 +106,7 @@ class Reversal:
         old = source.edits[step.old_edit].old if step.old_edit >= 0 else None
         new = target.edits[step.edit].new if step.edit >= 0 else None
         if not all(is_prose(entry, step.path) for entry in (old, new) if entry):
-            self._bench.undone += [(old, new)] if new else []
+            self._bench.undone += [Undone(old, new, step, self._commit)] if new else []
             return
         self.selected = True
         if new is None:
@@ -133,7 +134,7 @@ class Reversal:
             target.undo.add(step.edit)
             source.undo.update([step.old_edit] if old else ())
             bench.move(step.fact, source.home, old)
-            bench.undone.append((old, new))
+            bench.undone.append(Undone(old, new, step, self._commit))
             return
         if not old or moved:
             target.away[step.edit] = ""
@@ -143,7 +144,7 @@ class Reversal:
         if place and now:
             self._rewrite(step, source, place, old, new, now)
             return
-        bench.undone.append((old, new))
+        bench.undone.append(Undone(old, new, step, self._commit))
         if old and not is_stamp(old) and self._returns(step, source, old, new, _REMOVED):
             source.undo.add(step.old_edit)
             target.undo.add(step.edit)
@@ -158,7 +159,7 @@ class Reversal:
             return
         answer: str | None = before
         if now.key != new.key:
-            if is_stamp(now):
+            if is_stamp(now) or (old and not moved and is_put_back(old.key, new.key, now.key)):
                 return
             why = _EDITED if place.path == self._files[step.path].home else _MOVED
             answer = bench.ask(self._commit, place.path, now.line, why, old and old.text, new.text, now.text)
@@ -166,7 +167,7 @@ class Reversal:
             bench.settled.add(step.fact)
         if answer is None or answer == now.text != before:
             return
-        bench.undone.append((old, new))
+        bench.undone.append(Undone(old, new, step, self._commit))
         goes_home = moved and answer == before and place.path != source.home
         self._rewrites.setdefault(place.path, {})[now] = "" if goes_home else answer
         if goes_home:

@@ -1,6 +1,6 @@
 """Choosing the commits and entries to undo, and undoing them from the newest."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,18 +8,23 @@ from gitmem.audit.changed import changed_entries, named, shown
 from gitmem.audit.commits import commit_changes
 from gitmem.audit.copies import surviving_copies
 from gitmem.audit.episodes import Episode, episodes
+from gitmem.audit.fetched import fetched_records
 from gitmem.audit.files import Revised, is_under, known_path, versions
 from gitmem.audit.lineage import lineage_of
 from gitmem.audit.log import Event, Filter, Log
 from gitmem.audit.records import SIDES, Choose, LogEntry, Undo
 from gitmem.audit.reversal import Reversal
+from gitmem.audit.transitions import is_prose
 from gitmem.audit.undo import Plan, Terms, carry_out, check_terms
 from gitmem.audit.wording import says
 from gitmem.audit.workbench import Workbench
+from gitmem.catalog.refusals import REFUSES_ENTRY
 from gitmem.errors import BadInput, NotFound, Refused
 from gitmem.review.commits import change_id
 from gitmem.review.store import Store
+from gitmem.review.treemerge import text_of
 from gitmem.text.compare import Edit
+from gitmem.text.entries import parse
 
 _SUBJECT_WIDTH = 70
 
@@ -36,6 +41,18 @@ class Request(NamedTuple):
 
 def revert(store: Store, request: Request, take: str | Choose | None, terms: Terms) -> Undo:
     check_terms(store, "revert", terms)
+    with fetched_records(store):
+        bench, targets = _reversed(store, request, take)
+    if not targets and (request.text is not None or request.path):
+        where = f"with the words {request.text!r}" if request.text is not None else f"in {request.path}"
+        raise NotFound(f"that changed no entry {where}", "`gitmem log -p` shows what it changed")
+    clashes, refusals = list(bench.clashes.values()), list(_refusals(bench))
+    plan = Plan("reverted", _subject(request, targets), targets, bench.changes(), clashes, refusals)
+    copies = surviving_copies(bench)
+    return carry_out(store, plan, terms)._replace(copies=copies, waiting=_waiting(store, request))
+
+
+def _reversed(store: Store, request: Request, take: str | Choose | None) -> tuple[Workbench, list[LogEntry]]:
     log = Log(store, Filter(agent=request.agent, session=request.session, since=request.since))
     events = _events(store, log, request)
     bench = Workbench(store, log.history, lineage_of(store, log.history), _chooser(take))
@@ -47,13 +64,25 @@ def revert(store: Store, request: Request, take: str | Choose | None, terms: Ter
             reversal = Reversal(bench, seq, part, parts[part:], _Selection(store, log, event, parts[part], request))
             reversal.run()
             undone |= {event.oid: event} if reversal.selected else {}
-    targets = list(map(log.entry, undone.values()))
-    if not targets and (request.text is not None or request.path):
-        where = f"with the words {request.text!r}" if request.text is not None else f"in {request.path}"
-        raise NotFound(f"that changed no entry {where}", "`gitmem log -p` shows what it changed")
-    plan = Plan("reverted", _subject(request, targets), targets, bench.changes(), list(bench.clashes.values()))
-    copies = surviving_copies(bench)
-    return carry_out(store, plan, terms)._replace(copies=copies)
+    return bench, list(map(log.entry, undone.values()))
+
+
+def _refusals(bench: Workbench) -> Iterator[tuple[str, str]]:
+    """Trailers for the wordings that were replaced before the undo. They name a place, which a purge can clean."""
+    for _, new, step, commit in bench.bygone():
+        text = text_of(bench.repo, bench.repo.trees.file(bench.repo.tree_of(commit), step.path)) or ""
+        if is_prose(new, step.path) and (lines := [one.line for one in parse(text, step.path) if one.key == new.key]):
+            yield REFUSES_ENTRY, f"{commit} {lines[0]} {step.path}"
+
+
+def _waiting(store: Store, request: Request) -> list[str]:
+    if request.names:
+        return []
+    from gitmem.review.queue import open_proposals
+
+    agent = (request.agent or "").casefold()
+    ours = (one for one in open_proposals(store, None) if agent in ("", one.agent.casefold()))
+    return [one.id for one in ours if request.session in (None, one.session)]
 
 
 def _chooser(take: str | Choose | None) -> Choose | None:

@@ -31,6 +31,7 @@ class Plan(NamedTuple):
     targets: Sequence[LogEntry]
     changes: Sequence[Change]
     clashes: Sequence[Clash] = ()
+    trailers: Sequence[tuple[str, str]] = ()
 
 
 def check_terms(store: Store, action: str, terms: Terms) -> None:
@@ -60,7 +61,7 @@ def carry_out(store: Store, plan: Plan, terms: Terms) -> Undo:
         return undo
     reverting = plan.decision == "reverted"
     trailers = [("Reverts" if reverting else "Restores", target.commit) for target in plan.targets]
-    trailers += waiver_trailers(found, waived)
+    trailers += [*plan.trailers, *waiver_trailers(found, waived)]
     commit = commit_as_owner(
         store, plan.changes, plan.decision, mask(plan.subject), trailers, text=terms.reason, refuses=reverting
     )

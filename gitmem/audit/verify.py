@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from gitmem.audit.fetched import fetched_records
 from gitmem.audit.verify_commits import Audit
 from gitmem.audit.verify_records import Breach, Verification
 from gitmem.audit.verify_rewrites import lost_merges, lost_records
 from gitmem.audit.verify_trust import ACCEPTED, PURGED
 from gitmem.errors import BadInput, NotFound, Refused
+from gitmem.git.commits import Person
 from gitmem.review.assess import review_text
 from gitmem.review.store import REVIEWS_BRANCH, Store, require_reviewer
 from gitmem.review.transaction import Transaction
@@ -39,19 +41,27 @@ def verify(store: Store, since: str | None = None, *, cold: bool = False) -> Ver
 
 def accept(store: Store, names: Sequence[str], reason: str) -> list[Breach]:
     """Settle all findings on these commits, with one record."""
-    require_reviewer("accept a finding")
-    if not reason.strip():
-        raise BadInput("accepting a finding needs a reason, which is recorded", "add --reason TEXT")
-    review_text(reason)
-    findings = verify(store).findings
+    check_acceptance(reason)
+    with fetched_records(store):
+        findings = verify(store).findings
     commits = list(dict.fromkeys(_commit_named(store, name, findings) for name in names))
-    subject = f"Accept {', '.join(oid[:8] for oid in commits)}"
     with Transaction(store) as transaction:
-        transaction.record(ACCEPTED, subject, store.repo.user, [("Accepts", oid) for oid in commits], reason)
+        record_acceptance(transaction, commits, store.repo.user, reason)
         if any(one.commit in commits for one in verify(store).findings):
             hint = "sign with a key that the policy named before it, or start after it with `verify --since`"
             raise Refused("a key cannot accept the change to the policy that brought it in", hint)
     return [one._replace(accepted=reason) for one in findings if one.commit in commits]
+
+
+def check_acceptance(reason: str) -> None:
+    require_reviewer("accept a finding")
+    if not review_text(reason).strip():
+        raise BadInput("accepting a finding needs a reason, which is recorded", "add --reason TEXT")
+
+
+def record_acceptance(transaction: Transaction, commits: Sequence[str], by: Person, reason: str) -> None:
+    subject = f"Accept {', '.join(oid[:8] for oid in commits)}"
+    transaction.record(ACCEPTED, subject, by, [("Accepts", oid) for oid in commits], reason)
 
 
 def require_whole_history(store: Store) -> None:

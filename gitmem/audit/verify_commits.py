@@ -20,6 +20,7 @@ Caches = Literal["all", "verdicts", "none"]
 _AGENTS = as_author("").email
 _UNDOING = ("reverted", "restored")
 _UNDO_HINT = "take it back with `gitmem revert`, or keep it"
+_NO_RECORD_HINT = f"if it was approved on another machine, `gitmem sync` brings the record; if not, {_UNDO_HINT}"
 
 
 class Audit:
@@ -82,7 +83,7 @@ class Audit:
     def _breaches(self, step: Step) -> Iterator[Breach]:
         oid, by = step.commit.oid, step.by
         if by.record is None and (claim := _unfounded_claim(step)):
-            yield Breach(oid, "unapproved", claim, _UNDO_HINT)
+            yield Breach(oid, "unapproved", claim, _NO_RECORD_HINT)
         elif by.kind != "policy" and not self.trust.signed(_signed_part(step), step.keys):
             what = "its approval is" if by.record else "it is"
             yield Breach(oid, "unsigned", f"{what} not signed by a key that the policy names", _UNDO_HINT)

@@ -16,6 +16,7 @@ from gitmem.review.assess import assess, describe
 from gitmem.review.branches import Branch
 from gitmem.review.history import secrets_in
 from gitmem.review.treemerge import Merge
+from gitmem.rules.source import unanswered
 
 SCHEMA = "CREATE TABLE verdicts (question TEXT PRIMARY KEY, answer TEXT, seal TEXT) WITHOUT ROWID;"
 REVISION = 1
@@ -57,7 +58,7 @@ class Rules:
         if record:
             past.reviews = self._refusals_before[record]
         assessment = assess(past, Merge([one for one in step.changes if one.old != one.new], []), step.by.agent)
-        findings = [one for one in assessment.verdict.findings if one.severity != "note"]
+        findings = [one for one in unanswered(assessment.verdict.findings, step.by.sources) if one.severity != "note"]
         brought = list(map(past.repo.commit, step.brought))
         only_what_was_judged = record and all(one.tree == step.commit.tree for one in brought)
         if not only_what_was_judged and all(one.rule != "secret" for one in findings):

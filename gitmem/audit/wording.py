@@ -33,6 +33,12 @@ def as_query(phrase: Sequence[str]) -> str:
     return f'"{" ".join(phrase)}"' + "*" * (not phrase[-1][-1].isdigit())
 
 
+def is_put_back(before: str, after: str, now: str) -> bool:
+    """Whether `after` replaced some words, and `now` has them all again and none of those that took their place."""
+    old, new, present = (set(plain_words(text)) for text in (before, after, now))
+    return bool(old - new and new - old) and old - new <= present and present.isdisjoint(new - old)
+
+
 def patched(before: str | None, after: str | None, now: str | None) -> str | None:
     """`now` with the words that changed from `before` to `after` put back, if each stands in it exactly once."""
     from gitmem.text.wording import word_diff

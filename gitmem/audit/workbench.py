@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitmem.audit.episodes import Episode
 from gitmem.audit.files import name_now
-from gitmem.audit.lineage import Lineage, checksum
+from gitmem.audit.lineage import Lineage, Stored, checksum
 from gitmem.audit.records import Choose, Clash
 from gitmem.audit.rewrite import body_of
 from gitmem.audit.wording import patched
@@ -14,7 +14,7 @@ from gitmem.catalog.history import History
 from gitmem.git.trees import FILE, Blob, Change
 from gitmem.review.store import Store
 from gitmem.review.treemerge import find_moves, text_of
-from gitmem.text.entries import Entry, encode
+from gitmem.text.entries import Entry, encode, parse
 
 
 class Place(NamedTuple):
@@ -23,6 +23,15 @@ class Place(NamedTuple):
     path: str
     line: int
     checksum: int
+
+
+class Undone(NamedTuple):
+    """An entry that was taken back, as a commit wrote it over `old`."""
+
+    old: Entry | None
+    new: Entry
+    step: Stored
+    commit: str
 
 
 class Workbench:
@@ -35,8 +44,7 @@ class Workbench:
         self.clashes: dict[str, Clash] = {}
         self.settled: set[int] = set()
         """The facts that the owner keeps in some form, which undoing an older commit must leave alone."""
-        self.undone: list[tuple[Entry | None, Entry]] = []
-        """Each entry that was taken back, after what it had replaced."""
+        self.undone: list[Undone] = []
         self._tree = store.tree
         self._choose = choose
         self._files: dict[str, Blob | None] = {}
@@ -107,6 +115,14 @@ class Workbench:
             if self._answers[id_] is None:
                 self.clashes[id_] = clash
         return self._answers[id_]
+
+    def bygone(self) -> list[Undone]:
+        """What was taken back in words that memory had left behind, so that the undo's own diff does not show them."""
+        blobs = (
+            (path, blob) for path, new in self._files.items() for blob in (self.repo.trees.file(self._tree, path), new)
+        )
+        shown = {entry.key for path, blob in blobs for entry in parse(text_of(self.repo, blob) or "", path)}
+        return [one for one in self.undone if one.new.key not in shown and one.new.key != (one.old and one.old.key)]
 
     def changes(self) -> list[Change]:
         files = {path: blob for path, blob in self._files.items() if path not in self._renamed}

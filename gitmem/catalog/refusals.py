@@ -1,6 +1,6 @@
 """The entries that a reviewer has rejected or undone, so that they are known when they come back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 from zlib import crc32
@@ -19,6 +19,7 @@ CREATE TABLE refusals (id INTEGER PRIMARY KEY, key INTEGER, text TEXT, record TE
 CREATE INDEX refusals_by_key ON refusals (key);
 CREATE TABLE refusal_marks (mark INTEGER, refusal INTEGER, PRIMARY KEY (mark, refusal)) WITHOUT ROWID;
 """
+REFUSES_ENTRY = "Refuses-entry"
 _PORTABLE_WORDS = 3  # a shorter entry means something only in its own file, under its own heading
 _NEAR_CANDIDATES = 50
 
@@ -74,7 +75,10 @@ class Refusals:
         return [Refusal(*row) for row in rows]
 
     def learn(self, record: Commit) -> None:
-        """`Refuses: OLD NEW [KEPT]` names the entries that NEW adds to OLD, less those in KEPT."""
+        """`Refuses: OLD NEW [KEPT]` names the entries that NEW adds to OLD, less those in KEPT.
+
+        `Refuses-entry: COMMIT LINE PATH` names one more, which is filed under the commit that undid it.
+        """
         reopened = record.trailer("Decision") == "reopened"
         if reopened:
             self._db.run("DELETE FROM refusals WHERE proposal = ?", record.trailer("Proposal"))
@@ -82,11 +86,16 @@ class Refusals:
             keys = [(claim.key,) for claim in self._added(*revisions.split()[:2])]
             self._db.run_many("DELETE FROM refusals WHERE key = ?", keys)
         for revisions in record.trailers("Refuses"):
-            for claim in self._added(*revisions.split()[:3]):
-                row = (claim.key, mask(visible(claim.entry.key)), record.oid, record.trailer("Proposal"))
-                refusal = self._db.run("INSERT INTO refusals VALUES (NULL, ?, ?, ?, ?)", *row).lastrowid
-                marks = [(mark, refusal) for mark in _near_marks(claim)]
-                self._db.run_many("INSERT OR IGNORE INTO refusal_marks VALUES (?, ?)", marks)
+            self._refuse(self._added(*revisions.split()[:3]), record, record.trailer("Proposal"))
+        for place in record.trailers(REFUSES_ENTRY):
+            self._refuse(self._at(*place.split(maxsplit=2)), record, record.trailer("Merge"))
+        for commit in record.trailers("Reverts"):
+            # An undo's earlier wordings go with the last of the entries that it took out.
+            self._db.run(
+                """DELETE FROM refusals WHERE proposal = ? AND NOT EXISTS (
+                     SELECT 1 FROM refusals AS own WHERE own.record = refusals.record AND own.proposal IS NULL)""",
+                commit,
+            )
         if reopened or record.trailer("Lifts") or record.trailer("Refuses"):
             self._db.set("refusals epoch", record.oid)
 
@@ -94,16 +103,26 @@ class Refusals:
         self._db.clear("refusals", "refusal_marks")
         self._db.set("refusals epoch", "")
 
+    def _refuse(self, refused: Iterable[Claim], record: Commit, filed_under: str | None) -> None:
+        for claim in refused:
+            row = (claim.key, mask(visible(claim.entry.key)), record.oid, filed_under)
+            refusal = self._db.run("INSERT INTO refusals VALUES (NULL, ?, ?, ?, ?)", *row).lastrowid
+            marks = [(mark, refusal) for mark in _near_marks(claim)]
+            self._db.run_many("INSERT OR IGNORE INTO refusal_marks VALUES (?, ?)", marks)
+
+    def _at(self, commit: str = "", line: str = "", path: str = "") -> list[Claim]:
+        found = self._claims(self._repo.tree_of(commit), path) if self._is_remembered(path) else ()
+        return [claim for claim in found if str(claim.entry.line) == line]
+
+    def _is_remembered(self, path: str) -> bool:
+        return path != POLICY_FILE and self._policy.is_memory(path) and self._policy.tier(path) != "state"
+
     def _added(self, *revisions: str) -> list[Claim]:
         """A revision of "-" is the empty tree."""
         if len(revisions) < 2:
             return []
         old, new, *kept = (self._repo.tree_of(oid.strip("-")) for oid in revisions)
-        paths = [
-            path
-            for path, *_ in self._repo.trees.diff(old, new)
-            if path != POLICY_FILE and self._policy.is_memory(path) and self._policy.tier(path) != "state"
-        ]
+        paths = [path for path, *_ in self._repo.trees.diff(old, new) if self._is_remembered(path)]
         known = {claim.key for tree in (old, *kept) for path in paths for claim in self._claims(tree, path)}
         return [claim for path in paths for claim in self._claims(new, path) if claim.key not in known]
 

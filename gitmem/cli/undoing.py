@@ -61,6 +61,10 @@ def _undo_lines(undo: Undo, title: str, nothing: str) -> Iterator[str]:
         yield from ("", *clash_lines(clash))
     yield from [""] * bool(undo.targets)
     yield from _outcome_lines(undo, nothing)
+    if undo.waiting:
+        yield style(f"Still waiting for review, from the same writer: {count(len(undo.waiting), 'proposal')}", "yellow")
+        yield from (f"  {safe(proposal)}" for proposal in undo.waiting)
+        yield hint("`gitmem reject ID --reason TEXT` turns one down")
 
 
 def _outcome_lines(undo: Undo, nothing: str) -> Iterator[str]:

@@ -2,12 +2,14 @@
 
 In the files that the policy lists as `sourced`, notes new statements that name no source, and flags new amounts
 of money that name none. A source is a `source` key in the front matter or a line that starts with "Source:", for
-the whole file; or, for one entry, the word "source:", a link, a web address or a file's name.
+the whole file; or, for one entry, the word "source:", a link, a web address or a file's name. A proposal's own
+`--source` covers all that it brings.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from gitmem.records import Finding
 from gitmem.rules.check import Check, File, Problem
 from gitmem.text.entries import Entry, parse
 from gitmem.text.statements import excerpt, is_statement, words
@@ -20,7 +22,7 @@ _MONEY = (
     rf"(?:[$€£¥￥₹₩]|\b(?:{_CODES})) ?\d"
     rf"|\d[kKmM]? ?(?:[€£元円]|[万萬][元円]|[美欧日]元|(?:{_CODES}|(?i:dollars?|euros?|yen|yuan|rupees))\b)"
 )
-_HINT = 'add a line such as "Source: invoices/2026-03.csv"; `gitmem remember --source` writes it for you'
+_HINT = 'add a line such as "Source: invoices/2026-03.csv", or propose it with --source'
 
 
 def check(check: Check) -> Iterator[Problem]:
@@ -38,6 +40,11 @@ def check(check: Check) -> Iterator[Problem]:
         stated = (entry for entry in entries if is_statement(entry.key, words(entry.key)))
         if not amounts and check.shifts is not None and (first := next(stated, None)):
             yield Problem("note", file.path, first.line, f"{excerpt(first.key)} names no source", _HINT)
+
+
+def unanswered(findings: Sequence[Finding], sources: Sequence[str | None]) -> list[Finding]:
+    """The findings that stand on a change whose commits name these sources."""
+    return [one for one in findings if one.rule != "source" or not any(sources)]
 
 
 def _unsourced(check: Check, file: File) -> list[Entry]:

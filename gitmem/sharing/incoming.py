@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.audit.verify_trust import ACCEPTED
+from gitmem.audit.verify import record_acceptance
 from gitmem.errors import Refused
 from gitmem.records import Proposal
 from gitmem.review.assess import assess, describe, merge_now
@@ -37,7 +37,10 @@ def take_in(store: Store, request: Request, fetched: Fetched, verdicts: Sequence
     with Transaction(store) as transaction:
         detach_code(store, transaction, theirs)
         decisions = take_reviews(store, transaction, theirs.reviews)
-        _accept(store, transaction, request)
+        if request.accept:
+            record_acceptance(
+                transaction, list(map(store.repo.resolve, request.accept)), store.repo.user, request.reason
+            )
         pulls = list(
             record_verdicts(store, transaction, verdicts, {*ours.proposals, *theirs.proposals}, theirs.approved)
         )
@@ -73,12 +76,6 @@ def _require_kinship(store: Store, remote: str, ours: Tips, fetched: Fetched) ->
             f"{branch} on {remote} was rewritten, and syncing would put back what was taken out",
             f"to follow it: `git pull --rebase`. To put it back: `git fetch {remote}`. Then sync again",
         )
-
-
-def _accept(store: Store, transaction: Transaction, request: Request) -> None:
-    if commits := [store.repo.resolve(name) for name in request.accept]:
-        subject, trailers = f"Accept {', '.join(oid[:8] for oid in commits)}", [("Accepts", oid) for oid in commits]
-        transaction.record(ACCEPTED, subject, store.repo.user, trailers, request.reason)
 
 
 def _judged(store: Store, transaction: Transaction, both: Reconciliation, made: Sequence[str]) -> list[Proposal]:

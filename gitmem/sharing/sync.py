@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gitmem.errors import BadInput, GitError
+from gitmem.audit.verify import check_acceptance
+from gitmem.errors import GitError
 from gitmem.git.refs import HEADS, RefUpdate
 from gitmem.git.remotes import Refusal, Remote
-from gitmem.review.assess import review_text
-from gitmem.review.store import Store, require_reviewer
+from gitmem.review.store import Store
 from gitmem.review.transaction import PROPOSALS, Transaction
 from gitmem.sharing.fetching import fetch, forge_verdicts
 from gitmem.sharing.incoming import Request, take_in
@@ -20,9 +20,7 @@ _ROUNDS = 4
 
 def sync(store: Store, remote: Remote, request: Request) -> Synced:
     if request.accept:
-        require_reviewer("accept a commit")
-        if not review_text(request.reason).strip():
-            raise BadInput("accepting needs a reason, which is recorded", "add --reason TEXT")
+        check_acceptance(request.reason)
     total, raced = _round(store, remote, request)
     for _ in range(1, _ROUNDS):
         if not raced:

@@ -332,3 +332,16 @@ def test_a_crash_at_any_step_leaves_the_old_state_or_the_new(leaked, tmp_path):
         assert copy.git("status", "--short") == "M customers.md"
         copy.close()
     assert outcomes == {True, False}
+
+
+def test_the_push_command_works_for_a_branch_named_like_a_secret(space, make):
+    hub = make(name="hub", init=False)
+    hub.git("init", "-q", "--bare")
+    space.land("a.md", FACT)
+    space.git("branch", "api-key")
+    space.git("remote", "add", "origin", str(hub.root))
+    space.git("push", "-q", "--all", "origin")
+    steps = space.json("purge", NAME, "--yes")["next_steps"]
+    (push,) = [command for step in steps for command in step["commands"] if command.startswith("git push")]
+    run(["sh", "-c", push], space.root)
+    assert hub.git("rev-parse", "api-key") == space.git("rev-parse", "api-key")

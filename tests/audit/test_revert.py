@@ -305,3 +305,47 @@ def test_undoing_an_addition_removes_it_and_nothing_else(space, seed):
         assert space.ws.revert(commits.pop(line), text=line).commit
         standing = "".join(space.read(f"{name}.md") for name in files if space.exists(f"{name}.md"))
         assert sorted(standing.splitlines(keepends=True)) == sorted(commits)
+
+
+@pytest.mark.parametrize("side", ["patched", "before"])
+def test_the_first_wording_is_refused_too_until_the_undo_is_undone(space, side):
+    bad = space.land(REFUNDS, space.read(REFUNDS).replace(RIGHT, WRONG) + GOOD)
+    edit(space, refunds=space.read(REFUNDS).replace(WRONG, REWORDED).replace("the counter", "the till"))
+    undo = space.ws.revert(bad.id, text="90 days", take=side, reason="It is 30")
+    again = space.ws.propose("a.md", WRONG, agent="scout")
+    assert rules(again) == ["rejected-before"] and "It is 30" in again.findings[0].message
+    assert rules(space.ws.propose("b.md", GOOD, agent="clerk")) == []
+    space.ws.revert(undo.commit)
+    assert rules(space.ws.diff(again.id).proposal) == []
+
+
+def test_a_run_that_went_back_and_forth_refuses_only_its_own_values(space):
+    start = space.read(REFUNDS)
+    for days in ("60", "30", "90"):
+        space.land(REFUNDS, start.replace("30", days), session="bad")
+    space.ws.revert(session="bad")
+    found = {
+        days: rules(space.ws.propose(f"{days}.md", RIGHT.replace("30", days), agent=days)) for days in ("30", "60")
+    }
+    assert found == {"30": ["one-home"], "60": ["rejected-before"]}
+
+
+def test_a_patched_entry_is_not_asked_about_again(spread):
+    spread.ws.revert(spread.bad.id, take="patched")
+    again = spread.ws.revert(spread.bad.id)
+    assert (again.paths, again.clashes, again.problem) == ([], [], None)
+
+
+def test_short_copies_of_a_changed_value_are_listed_but_not_older_uses_of_it(space):
+    edit(space, flour="- Rye keeps for 90 days.\n")
+    bad = space.land(REFUNDS, space.read(REFUNDS).replace(RIGHT, WRONG))
+    edit(space, faq="| Topic | Answer |\n|---|---|\n| Returns | 90 days |\n", till="1. Say that they have 90 days.\n")
+    assert [copy[:2] for copy in space.ws.revert(bad.id).copies] == [("faq.md", 3), ("till.md", 1)]
+
+
+def test_what_a_poisoned_run_still_has_waiting_is_named(space):
+    space.land("a.md", ONE, session="bad")
+    waiting = space.ws.propose("b.md", TWO, agent="scout", session="bad")
+    space.ws.propose("c.md", THREE, agent="scout", session="good")
+    assert space.ws.revert(session="bad", dry_run=True).waiting == [waiting.id]
+    assert waiting.id in space.cli("revert", "--agent", "scout").stdout

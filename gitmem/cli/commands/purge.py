@@ -1,3 +1,4 @@
+import json
 import sys
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
@@ -6,7 +7,7 @@ import click
 
 from gitmem.audit.purge_records import Purge
 from gitmem.cli.options import TEXT, in_workspace, json_option, workspace
-from gitmem.cli.output import count, hint, print_json, safe, style
+from gitmem.cli.output import count, hint, plain, safe, style
 from gitmem.errors import Refused
 from gitmem.text.entries import decode
 from gitmem.text.hidden import visible
@@ -56,9 +57,15 @@ def command(
             _confirm()
         result = opened.purge(*given, paths=names, reason=reason)
     if as_json:
-        print_json(**result._asdict())
+        click.echo(_as_json(result))
     elif result.record:
         click.echo("\n".join(_outcome(result)))
+
+
+def _as_json(result: Purge) -> str:
+    """Commands are never masked: that would take `api-key:<commit>` for a secret, and break them."""
+    steps = [{"what": plain(what), "commands": list(commands)} for what, commands in result.next_steps]
+    return json.dumps({name: plain(value) for name, value in result._asdict().items()} | {"next_steps": steps})
 
 
 def _asked_for() -> str:
@@ -100,8 +107,7 @@ def _outcome(done: Purge) -> Iterator[str]:
     yield from _listed("Still found here", done.left, "red")
     for number, (what, commands) in enumerate(done.next_steps, 1):
         yield f"{number}. {safe(what)}"
-        # Masking would take `api-key:<commit>` for a secret, and break the command.
-        yield from (f"     {visible(line)}" for line in commands)
+        yield from (f"     {visible(line)}" for line in commands)  # unmasked, as in JSON
 
 
 def _listed(title: str, items: Sequence[str], colour: str | None = None) -> Iterator[str]:
