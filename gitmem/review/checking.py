@@ -11,6 +11,7 @@ from gitmem.records import Finding, Skipped
 from gitmem.review.store import Store, acting_agent
 from gitmem.review.transaction import PROPOSALS
 from gitmem.rules.engine import in_order, judge, judge_all
+from gitmem.rules.source import unanswered
 
 
 def check_staged(store: Store) -> list[Finding]:
@@ -31,14 +32,7 @@ def check_staged(store: Store) -> list[Finding]:
     if (agent := acting_agent()) and memory and not branch.startswith(PROPOSALS):
         hint = "run `gitmem capture` to turn the edits into proposals, or use `gitmem propose`"
         return [
-            Finding(
-                "owner",
-                "block",
-                memory[0],
-                None,
-                f"{agent} is an agent, and may not commit memory here",
-                hint,
-            )
+            Finding("owner", "block", memory[0], None, f"{agent} is an agent, and may not commit memory here", hint)
         ]
     if not memory and not any(change.old is None for change in changes) and not branch.startswith(PROPOSALS):
         return _incoming(store, head)
@@ -63,21 +57,43 @@ def check_all(store: Store) -> list[Finding]:
 
 def check_branch(store: Store, base: str, agent: str | None) -> list[Finding]:
     """What HEAD would introduce if merged into `base`, under the policy of `base` if no other is approved."""
+    from gitmem.review.assess import waive
     from gitmem.review.history import secrets_in
-    from gitmem.review.treemerge import merge_changes, tree_target
 
     repo = store.repo
     onto, head = repo.resolve(base), repo.resolve("HEAD")
     if store.policy_blob is None:
         store.stand_in = repo.trees.file(repo.tree_of(onto), POLICY_FILE)
-    fork = repo.tree_of(repo.merge_base(onto, head))
-    target = tree_target(repo, fork, repo.tree_of(onto))
-    merge = merge_changes(repo, repo.trees.diff(fork, repo.tree_of(head)), target, is_log=store.policy.is_log)
+    changes, commits = _merged(store, onto, head), list(map(repo.commit, repo.commits_between([onto], [head])))
     agent = agent or _agent_of(repo.refs.branch_of() or os.environ.get("GITHUB_HEAD_REF", ""))
-    findings = judge(repo, store.policy, store.indexed(onto), merge.changes, agent).findings
+    findings = judge(repo, store.policy, store.indexed(onto), changes, agent).findings
+    findings = unanswered(findings, [commit.trailer("Source") for commit in commits])
     if not any(one.rule == "secret" for one in findings):
-        findings += secrets_in(store, map(repo.commit, repo.commits_between([onto], [head])))
-    return in_order(findings)
+        findings += secrets_in(store, commits)
+    return in_order(waive(findings, _waivers(store, onto, head, changes)))
+
+
+def _merged(store: Store, onto: str, tip: str) -> Sequence[Change]:
+    from gitmem.review.treemerge import merge_changes, tree_target
+
+    repo = store.repo
+    fork = repo.tree_of(repo.merge_base(onto, tip))
+    target = tree_target(repo, fork, repo.tree_of(onto))
+    return merge_changes(repo, repo.trees.diff(fork, repo.tree_of(tip)), target, is_log=store.policy.is_log).changes
+
+
+def _waivers(store: Store, onto: str, head: str, changes: Sequence[Change]) -> dict[str, str]:
+    """Those on record for this very tip. A forge checks out its own trial merge of it, which must add nothing."""
+    from gitmem.review.assess import parse_waivers
+    from gitmem.review.commits import change_id
+
+    repo, decisions, tips = store.repo, store.catalog.decisions, [head]
+    for tip in repo.commit(head).parents[1:]:
+        if change_id(repo, _merged(store, onto, tip)) == change_id(repo, changes):
+            tips.append(tip)
+    proposals = [one.proposal for tip in tips for one in decisions.where("tip = ?", tip) if one.proposal]
+    standing = (one for one in decisions.standing(proposals).values() if one.tip in tips and one.counts)
+    return parse_waivers(waiver for one in standing for waiver in one.waived)
 
 
 def _allow_repair(store: Store, changes: Sequence[Change]) -> None:
