@@ -38,10 +38,15 @@ class Kind(NamedTuple):
 
     about: str
     file: str
+    """Empty where the policy names no kinds, and so leaves the place to gitmem."""
     form: str
     heading: str
     start: str
     """What the file holds before its first fact."""
+
+
+def usual_form(file: str) -> str:
+    return "# {title}\n\n{text}" if "{slug}" in file else "- {text}"
 
 
 class Index(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from gitmem.policy.globs import Globs
-from gitmem.policy.layout import DROPS, Age, Distil, Index, Kind, Learning, Loading, Step, Upkeep
+from gitmem.policy.layout import DROPS, Age, Distil, Index, Kind, Learning, Loading, Step, Upkeep, usual_form
 from gitmem.policy.table import Table
 
 _FORM_FIELDS = ("text", "title", "slug", "description", "date", "kind")
@@ -27,7 +27,7 @@ def loading(table: Table, tiers: Mapping[str, Globs]) -> Loading:
 
 def kinds(table: Table) -> dict[str, Kind]:
     found = {name: _kind(table.table(name)) for name in table.names()}
-    return found or {"fact": _kind(Table({"about": "anything worth keeping", "file": "{slug}.md"}, root=table.root))}
+    return found or {"fact": Kind("anything worth keeping", "", "", "", "")}
 
 
 def index(table: Table) -> Index:
@@ -71,7 +71,7 @@ def _step(table: Table) -> Step:
 
 def _kind(table: Table) -> Kind:
     file = _with_fields(table, "file", table.path("file"), ("slug", "date", "kind"))
-    form = table.take("form", "# {title}\n\n{text}" if "{slug}" in file else "- {text}")
+    form = table.take("form", usual_form(file))
     kind = Kind(table.take("about", ""), file, form, table.take("heading", ""), table.take("start", ""))
     table.finish(None)
     if not file:

@@ -1,8 +1,9 @@
 """Facts that stand near one another: for a reviewer, for an agent that files one, and for `doctor`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import combinations, islice
+from functools import cache, lru_cache
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -24,7 +25,7 @@ Meaning = Callable[[str, str], float | None]
 _ENTRIES, _CANDIDATES, _RANKED, _SENTENCES = 12, 4, 1000, 6
 _LISTED, _NOTES = 2, 6
 _SAME, _CLOSE, _CLOSE_IN_MEANING, _DUPLICATE = 0.6, 0.7, 0.8, 0.8
-_SKETCH = 5
+_SKETCH, _COMPARED = 5, 6
 _LONGEST = 2000
 
 _traits = lru_cache(maxsize=1024)(traits)
@@ -85,20 +86,13 @@ def near_facts(store: Store, text: str) -> list[Hit]:
 
 
 def likely_duplicates(store: Store) -> list[Pair]:
-    """Likeliest first. Each entry is compared only with the few that share its sampled pairs of words."""
-    rows = sorted(filter(is_fact, current_index(store).all_rows(FACTS)), key=_place)
-    stems = [stems_of(row.text) for row in rows]
-    neighbours = Neighbours({number: _samples(some) for number, some in enumerate(stems)})
-    first_with: dict[frozenset[str], int] = {}
+    """Likeliest first."""
+    rows = sorted((row for row in current_index(store).all_rows(FACTS) if len(row.text) <= _LONGEST), key=_place)
     pairs = []
-    for number, row in enumerate(rows):
-        twin = first_with.setdefault(stems[number], number)
-        others = [twin] if twin < number else neighbours.of(_samples(stems[number]), 4)
-        close = (other for other in others if other < number and overlap(stems[number], stems[other]) >= _CLOSE)
-        scored = [(sameness(_traits(_key(row)), _traits(_key(rows[other]))), other) for other in close]
-        score, other = max(scored, default=(0.0, 0))
+    for row, earlier in _alike(rows):
+        score, other = max((sameness(_traits(_key(row)), _traits(_key(one))), one) for one in earlier)
         if score >= _DUPLICATE:
-            pairs.append(Pair(*_place(rows[other]), *_place(row), round(score, 3)))
+            pairs.append(Pair(*_place(other), *_place(row), round(score, 3)))
     return sorted(pairs, key=lambda pair: (-pair.score, pair[:2]))
 
 
@@ -149,9 +143,29 @@ def _key(row: Row) -> str:
     return " ".join(parts[row.kind == "item" :])
 
 
-def _samples(stems: Iterable[str]) -> list[str]:
-    """Texts that share most of their words share two of the few with the smallest hashes."""
-    return list(map(" ".join, combinations(sorted(stems, key=lambda stem: crc32(stem.encode()))[:_SKETCH], 2)))
+def _alike(rows: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
+    """Each fact with the earlier ones that have most of its words. Only those that share a sample are compared."""
+    rank = cache(lambda stem: crc32(stem.encode()))
+    stems = [tuple(sorted(stems_of(row.text), key=rank)) for row in rows]
+    counts = Counter(chain.from_iterable(map(_samples, stems)))
+    shared = {sample: str(sample) for sample, count in counts.items() if count > 1}
+    del counts
+    samples = {number: list(filter(None, map(shared.get, _samples(some)))) for number, some in enumerate(stems)}
+    neighbours, states_a_fact = Neighbours(samples), cache(lambda number: is_fact(rows[number]))
+    first_with: dict[tuple[str, ...], int] = {}
+    for number, own in enumerate(stems):
+        twin = first_with.setdefault(own, number)
+        if twin < number and not states_a_fact(twin):
+            twin = first_with[own] = number
+        others = [twin] if twin < number else neighbours.of(samples[number], _COMPARED) if samples[number] else []
+        close = (one for one in others if one < number and overlap(frozenset(own), frozenset(stems[one])) >= _CLOSE)
+        if (earlier := [rows[one] for one in close if states_a_fact(one)]) and states_a_fact(number):
+            yield rows[number], earlier
+
+
+def _samples(stems: Sequence[str]) -> Iterator[int]:
+    """Texts that share most of their words share two of the first few, in an order that is the same for all."""
+    return map(hash, combinations(stems[:_SKETCH], 2))
 
 
 def _place(row: Row) -> tuple[str, int, str]:

@@ -13,8 +13,8 @@ from unicodedata import category, normalize
 from gitmem.catalog.marks import declared_mark, name_mark
 from gitmem.catalog.pointers import spelled
 from gitmem.errors import BadInput
-from gitmem.policy.layout import Kind
-from gitmem.policy.model import Policy
+from gitmem.policy.layout import Kind, usual_form
+from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.records import Write
 from gitmem.review.store import Store
 from gitmem.review.view import view
@@ -51,7 +51,7 @@ def place(
         raise BadInput(f"there is no kind of fact named {name}", f"choose from {', '.join(kinds(policy))}")
     if not text:
         raise BadInput("there is nothing to remember", "give the fact as a sentence")
-    chosen = policy.kinds[name]
+    chosen = policy.kinds[name] if policy.kinds[name].file else _default_kind(policy)
     title = " ".join((title or "").split()) or _title(text)
     fields = {"title": title, "slug": _slug(title), "date": time.strftime("%Y-%m-%d"), "kind": name}
     fields["description"] = json.dumps(hook(text), ensure_ascii=False)
@@ -111,6 +111,19 @@ def hook(text: str) -> str:
 def approved_text(store: Store, path: str) -> str | None:
     data = store.repo.trees.read(store.tree, path)
     return None if data is None else decode(data)
+
+
+def _default_kind(policy: Policy) -> Kind:
+    """A file for each fact in the first folder that holds knowledge, or else the first such file that is named."""
+    patterns = [pattern.lstrip("/") for pattern in policy.memory.patterns]
+    folders = (posixpath.dirname(re.split(r"[*?[{]", pattern)[0]) for pattern in patterns)
+    named = (pattern for pattern in patterns if not re.search(r"[*?[{]|/$|(?i:\.json)$", pattern))
+    for file in ("{slug}.md", *(posixpath.join(folder, "{slug}.md") for folder in folders), *named):
+        file = posixpath.join(policy.root, file)
+        if _role(policy, _fill(file, {"slug": "x"})) == ("knowledge", True, False):
+            return Kind("", file, usual_form(file), "", "")
+    hint = f'add to {POLICY_FILE}, under [kinds]: fact = {{ file = "FOLDER/{{slug}}.md" }}'
+    raise BadInput("the policy does not say where a new fact goes", hint)
 
 
 def _index_text(store: Store, agent: str | None, path: str) -> str | None:

@@ -17,7 +17,7 @@ QUERY_CHARACTERS, _TERMS_COUNTED, _TERMS_USED = 2000, 96, 16
 _RANKED = 5000  # matches scored for one query, which bounds its time
 _SPARE = 40  # fetched beyond the limit, since weights reorder them
 _SHELF_WEIGHTS = {FACTS: 1.0, WORKING: 0.85, LOGS: 0.75, ARCHIVES: 0.65}
-_KIND_WEIGHTS = {"heading": 0.6, "front": 0.8, "code": 0.8}
+_KIND_WEIGHTS = {"heading": 0.6, "pointer": 0.7, "front": 0.8, "code": 0.8}
 _ALL_WORDS, _IN_ORDER, _ONLY_PLACE, _SAME_FILE = 1.5, 1.3, 0.6, 0.9
 _SHOWN_CHARACTERS, _LEAD_IN = 600, 120
 _SHORTEST_PREFIX = 3
@@ -62,8 +62,9 @@ def facts_like(index: FullText, text: str, limit: int, among: int) -> list[Row]:
 
 
 def weight(row: Row) -> float:
-    """A fact is worth more than a mention of it in a log, and a statement more than a heading."""
-    return _SHELF_WEIGHTS[row.shelf] * _KIND_WEIGHTS.get(row.kind, 1.0)
+    """A fact is worth more than a mention of it in a log, and a statement more than a heading or a pointer."""
+    is_pointer = row.text[1:3] == " [" and row.text.partition("](")[2].partition(")")[0].lower().endswith(".md")
+    return _SHELF_WEIGHTS[row.shelf] * _KIND_WEIGHTS.get("pointer" if is_pointer else row.kind, 1.0)
 
 
 def share_found(body: str, wanted: Sequence[str]) -> float:

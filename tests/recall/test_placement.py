@@ -143,3 +143,19 @@ def test_facts_go_to_files_and_folders_however_their_names_are_cased(make):
     assert file(space, VAN, "system", title="Van") == ["systems/index.md", "systems/van.md"]
     space.commit({"People/b.md": "B\n"})
     assert [(chore.paths, chore.details) for chore in space.ws.tidy()] == [(["Memory.md"], ["People/b.md"])]
+
+
+@pytest.mark.parametrize(
+    ("memory", "home"),
+    [
+        ('["**/*.md"]', "rye-rises-slowly.md"),
+        ('["memory-bank/*.md"]', "memory-bank/rye-rises-slowly.md"),
+        ('["log/", "/notes/"]', "notes/rye-rises-slowly.md"),
+        ('["task.json", "SOUL.md", "FACTS.md"]', "FACTS.md"),
+        ('["SOUL.md", "log/"]', None),
+    ],
+)
+def test_with_no_kinds_a_fact_goes_where_the_policy_has_knowledge(make, memory, home):
+    space = make({".gitmem.toml": f'format = 1\nmemory = {memory}\n[tiers]\nidentity = ["SOUL.md"]\nlog = ["log/"]\n'})
+    result = space.json("remember", "Rye rises slowly.", status=0 if home else 1)
+    assert result["proposals"][0]["paths"] == [home] if home else "[kinds]" in result["error"]["hint"]

@@ -137,3 +137,9 @@ def test_a_search_counts_as_an_access_but_context_ranking_does_not(space):
     space.ws._store.run(relevant, "menu", 5)
     assert space.ws._store.run(access_counts, ["refunds.md", "active.md"]) == {"refunds.md": 1}
     assert space.is_clean()
+
+
+def test_a_fact_ranks_above_its_index_line(make):
+    space = make(layout="cabinet")
+    space.ws.approve(space.ws.remember("The wholesale discount is 15%.").proposal.id)
+    assert space.ws.search("discounts")[0].text == "The wholesale discount is 15%."
