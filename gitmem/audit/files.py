@@ -48,7 +48,8 @@ def known_path(store: Store, history: History, path: str | None) -> str:
             return spelling
     from gitmem.review.writes import memory_path
 
-    raise NotFound(f"approved memory has never had {memory_path(store, path)}", "`gitmem log` names the files")
+    name = path if store.policy.is_memory(f"{path}/any.md") else memory_path(store, path)
+    raise NotFound(f"approved memory has never had {name}", "`gitmem log` names the files")
 
 
 def is_under(path: str, place: str) -> bool:

@@ -12,7 +12,7 @@ from gitmem.git.repo import Repo
 from gitmem.git.rewrite import every_object
 from gitmem.git.trees import Blob, Change
 from gitmem.records import Decision
-from gitmem.review.commits import change_id
+from gitmem.review.change_id import change_id
 from gitmem.review.treemerge import find_moves
 from gitmem.text.entries import decode
 

@@ -6,7 +6,7 @@ from gitmem.catalog.history import History, Point
 from gitmem.git.commits import Commit
 from gitmem.git.trees import Blob, Change
 from gitmem.records import Decision
-from gitmem.review.commits import change_id
+from gitmem.review.change_id import change_id
 from gitmem.review.store import Store
 from gitmem.review.treemerge import FileMerger
 

@@ -20,7 +20,7 @@ from gitmem.audit.wording import says
 from gitmem.audit.workbench import Workbench
 from gitmem.catalog.refusals import REFUSES_ENTRY
 from gitmem.errors import BadInput, NotFound, Refused
-from gitmem.review.commits import change_id
+from gitmem.review.change_id import change_id
 from gitmem.review.store import Store
 from gitmem.review.treemerge import text_of
 from gitmem.text.compare import Edit

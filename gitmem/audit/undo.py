@@ -46,6 +46,8 @@ def check_terms(store: Store, action: str, terms: Terms) -> None:
 def carry_out(store: Store, plan: Plan, terms: Terms) -> Undo:
     if any(change.path == POLICY_FILE and change.new is None for change in plan.changes):
         raise Refused(f"that would delete {POLICY_FILE}", "`gitmem init --remove` is the way to stop using gitmem")
+    if plan.changes and not plan.clashes and not terms.dry_run:
+        store.repo.refs.prepare_to_write()
     waived, base = waivers(terms.allow, terms.reason), store.approved
     judged = assess(store, Merge(list(plan.changes), []), None).verdict.findings if plan.changes else []
     found = [one for one in judged if one.rule not in ("undoes", "mass-removal")]  # both are the very aim

@@ -57,7 +57,9 @@ class Rules:
         past.approved, past.in_force = step.before, step.policy
         if record:
             past.reviews = self._refusals_before[record]
-        assessment = assess(past, Merge([one for one in step.changes if one.old != one.new], []), step.by.agent)
+        assessment = assess(
+            past, Merge([one for one in step.changes if one.old != one.new], []), step.by.agent, step.by.proposal
+        )
         findings = [one for one in unanswered(assessment.verdict.findings, step.by.sources) if one.severity != "note"]
         brought = list(map(past.repo.commit, step.brought))
         only_what_was_judged = record and all(one.tree == step.commit.tree for one in brought)

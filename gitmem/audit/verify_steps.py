@@ -11,7 +11,7 @@ from gitmem.git.history import Link, changes_of
 from gitmem.git.trees import Change
 from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.review.approve import settler
-from gitmem.review.commits import change_id
+from gitmem.review.change_id import change_id
 from gitmem.review.treemerge import merge_changes, tree_target
 
 JOINED = "joined"

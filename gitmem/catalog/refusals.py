@@ -21,6 +21,7 @@ CREATE TABLE refusal_marks (mark INTEGER, refusal INTEGER, PRIMARY KEY (mark, re
 """
 REFUSES_ENTRY = "Refuses-entry"
 _PORTABLE_WORDS = 3  # a shorter entry means something only in its own file, under its own heading
+_LABELLED_WORDS = 5  # "Why: user said so" is part of a form that many files fill in alike
 _NEAR_CANDIDATES = 50
 
 
@@ -40,7 +41,8 @@ class Refusal(NamedTuple):
 def claims(text: str, path: str) -> Iterator[Claim]:
     for entry in parse(text, path):
         if entry.kind not in ("heading", "front") and (parts := words(entry.key)):
-            portable = entry.kind != "code" and is_statement(entry.key, parts, _PORTABLE_WORDS)
+            least = _LABELLED_WORDS if _is_labelled(entry.key) else _PORTABLE_WORDS
+            portable = entry.kind != "code" and is_statement(entry.key, parts, least)
             place = [] if portable else [encode(path), encode(entry.section)]
             yield Claim(fingerprint([*place, *parts]), entry, parts if portable else [])
 
@@ -128,6 +130,11 @@ class Refusals:
 
     def _claims(self, tree: str, path: str) -> Iterator[Claim]:
         return claims(decode(self._repo.trees.read(tree, path) or b""), path)
+
+
+def _is_labelled(text: str) -> bool:
+    label, colon, rest = text[:40].partition(":")
+    return bool(colon) and len(label.split()) <= 3 and rest[:1] in (" ", "*", "_")
 
 
 def _near_marks(claim: Claim) -> list[int]:

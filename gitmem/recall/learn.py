@@ -106,7 +106,7 @@ def _file(store: Store, lessons: Sequence[Lesson], replies: Sequence[Reply]) -> 
         for group in [writes] if lesson.together and writes else [[write] for write in writes]:
             origin = lesson.origin._replace(message=lesson.origin.message or f"Keep {group[0].path} current")
             filed.append(propose(store, group, origin, lesson.editable[group[0].path].base))
-        for text, kind, title in reply.facts:
+        for text, kind, title in dict.fromkeys(reply.facts):
             outcome, home, proposal, _ = remember(store, text, lesson.origin, kind, title)
             if outcome == "known" and home:
                 known.append(home)

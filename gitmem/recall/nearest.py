@@ -1,5 +1,6 @@
 """Facts that stand near one another: for a reviewer, for an agent that files one, and for `doctor`."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -9,13 +10,14 @@ from zlib import crc32
 
 from gitmem.catalog.fulltext import FACTS, FullText, Row
 from gitmem.recall.found import Hit, Pair
-from gitmem.recall.search import current_index, facts_like
+from gitmem.recall.search import PROSE, current_index, facts_like
 from gitmem.records import Diff, Finding
 from gitmem.review.store import Store
 from gitmem.rules.check import Problem
 from gitmem.rules.engine import finding
 from gitmem.text.entries import Entry
 from gitmem.text.likeness import Neighbours, overlap
+from gitmem.text.revision import SOURCE, compare_fact
 from gitmem.text.sameness import Traits, sameness, stems_of, traits
 from gitmem.text.statements import excerpt, statements
 
@@ -81,7 +83,8 @@ def notes(store: Store, diff: Diff, added: Sequence[Added], meaning: Meaning | N
 
 def near_facts(store: Store, text: str) -> list[Hit]:
     entry = Entry("paragraph", text, 1, " ".join(text.split()), "")
-    near = _nearest(entry, _candidates(current_index(store), text), None)
+    rows = facts_like(current_index(store), text, _CANDIDATES, _RANKED)
+    near = _nearest(entry, filter(is_fact, rows), None) or list(islice(_short_rivals(entry.key, rows), _LISTED))
     return [Hit(row.path, row.line, said, round(same, 3)) for same, row, said in near]
 
 
@@ -124,6 +127,14 @@ def _nearest(entry: Entry, rows: Iterable[Row], meaning: Meaning | None) -> list
             ):
                 near[row] = _Near(same, row, other)
     return sorted(near.values(), reverse=True)[:_LISTED]
+
+
+def _short_rivals(fact: str, rows: Iterable[Row]) -> Iterator[_Near]:
+    """A fact such as "The budget is $500" is too short to be a statement, and may be contradicted all the same."""
+    for row in (row for row in rows if row.kind in PROSE and len(row.text) <= _LONGEST):
+        said = re.sub(SOURCE, "", _key(row))
+        if compare_fact(said, fact, subject_words=1) or _is_close(_traits(fact), _traits(said), None):
+            yield _Near(sameness(_traits(fact), _traits(said)), row, said)
 
 
 def _is_close(a: Traits, b: Traits, cosine: float | None) -> bool:

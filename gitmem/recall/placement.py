@@ -140,7 +140,11 @@ def _unlinked(text: str) -> str:
 
 def _in_shared_file(store: Store, kind: Kind, fields: Mapping[str, str], agent: str | None) -> Write:
     path = _path(store, kind, fields)
-    if store.policy.fields_of(path):
+    if columns := store.policy.fields_of(path):
+        if (
+            fields["text"].count("|") == len(columns) - 1 and approved_text(store, path) is not None
+        ):  # a whole record already
+            return Write(path, " ".join(fields["text"].split()), append=True)
         fields = {name: " ".join(value.replace("|", "/").split()) for name, value in fields.items()}
     lines = [line for line in fields["text"].split("\n") if line.strip(" §")]
     if kind.form.startswith("- "):

@@ -85,7 +85,7 @@ def _merged(store: Store, onto: str, tip: str) -> Sequence[Change]:
 def _waivers(store: Store, onto: str, head: str, changes: Sequence[Change]) -> dict[str, str]:
     """Those on record for this very tip. A forge checks out its own trial merge of it, which must add nothing."""
     from gitmem.review.assess import parse_waivers
-    from gitmem.review.commits import change_id
+    from gitmem.review.change_id import change_id
 
     repo, decisions, tips = store.repo, store.catalog.decisions, [head]
     for tip in repo.commit(head).parents[1:]:

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterable
 
+from gitmem.audit.verify_trust import PURGED
 from gitmem.git.signing import signers
 from gitmem.review.store import Store
 from gitmem.sharing.tips import between
 
-_PURGED = "purged"
-
 
 def purged_here(store: Store) -> set[str]:
     """The first commits that this workspace's purges replaced. Any history that reaches one holds the text."""
-    return _replaced(store, (one.commit for one in store.catalog.decisions.where("decision = ? AND counts", _PURGED)))
+    return _replaced(store, (one.commit for one in store.catalog.decisions.where("decision = ? AND counts", PURGED)))
 
 
 def purged_there(store: Store, reviews: str) -> set[str]:
     """The same for the purges that only another reviews branch knows of."""
     repo, keys = store.repo, store.policy.reviewers
-    records = [oid for oid in between(store, store.reviews, reviews) if repo.commit(oid).trailer("Decision") == _PURGED]
+    records = [oid for oid in between(store, store.reviews, reviews) if repo.commit(oid).trailer("Decision") == PURGED]
     return _replaced(store, signers(repo, records, keys) if keys else records)
 
 

@@ -7,7 +7,7 @@ from gitmem.catalog.decisions import CLOSING
 from gitmem.git.commits import Person, person
 from gitmem.records import Decision
 from gitmem.review.branches import Branch, load_branches
-from gitmem.review.commits import change_id
+from gitmem.review.change_id import change_id
 from gitmem.review.decide import about, keep
 from gitmem.review.origin import origin_trailers
 from gitmem.review.store import Store

@@ -217,3 +217,7 @@ def test_bad_input_is_explained(space):
         space.ws.log(kinds=["merged"])
     with pytest.raises(NotFound, match="no commit or proposal"):
         space.ws.change("nothing")
+
+
+def test_a_memory_folder_with_no_history_has_an_empty_log(space):
+    assert space.ws.log("people") == []

@@ -11,7 +11,7 @@ from gitmem import GitmemError, Workspace, Write
 from gitmem.audit.verify_commits import Audit
 from gitmem.git.commits import compose
 from gitmem.git.trees import Change
-from gitmem.review.commits import change_id
+from gitmem.review.change_id import change_id
 from gitmem.review.transaction import POLICY, Transaction, as_author
 
 HOURS = "# Hours\n\n- The shop opens at eight on weekdays.\n"

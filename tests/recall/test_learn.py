@@ -229,3 +229,9 @@ def test_a_layout_with_no_notes_says_how_to_name_some(blocks):
 def test_messages_are_read_however_the_json_was_saved(blocks, form):
     rows = '{"role": "user", "content": "I moved."}', '{"role": "tool", "content": "UNSAID"}'
     assert "<conversation>\nUser: I moved.\n</conversation>" in blocks.ws.learning_prompts(form % rows)[0]
+
+
+def test_a_fact_that_the_reply_repeats_is_not_called_known(blocks, answer):
+    answer(blocks, {"facts": [GOOD_FACT, GOOD_FACT]})
+    learned = blocks.ws.learn(CHAT)
+    assert (len(learned.proposals), learned.known) == (1, [])

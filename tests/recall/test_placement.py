@@ -159,3 +159,9 @@ def test_with_no_kinds_a_fact_goes_where_the_policy_has_knowledge(make, memory, 
     space = make({".gitmem.toml": f'format = 1\nmemory = {memory}\n[tiers]\nidentity = ["SOUL.md"]\nlog = ["log/"]\n'})
     result = space.json("remember", "Rye rises slowly.", status=0 if home else 1)
     assert result["proposals"][0]["paths"] == [home] if home else "[kinds]" in result["error"]["hint"]
+
+
+def test_a_whole_log_line_is_filed_as_it_is(make):
+    space, line = make(layout="bot"), "4821 | Rye price up 6% | 2026-03-01 | told the owner"
+    assert space.ws.remember(line, kind="handled").proposal.state == "merged"
+    assert space.read("log.md").endswith(f"\n{line}\n")

@@ -152,3 +152,14 @@ def test_what_cannot_be_a_fact_is_refused(space, text):
     with pytest.raises(BadInput):
         space.ws.remember(text)
     assert space.ws.proposals() == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("The budget is $500.", "The budget is $700."), ("Ana prefers short replies.", "Ana prefers long replies.")],
+)
+def test_a_short_fact_that_may_be_contradicted_is_listed(make, old, new):
+    space = make(layout="three-file")
+    space.ws.approve(space.ws.remember(old, source="mail").proposal.id)
+    assert [hit.text for hit in space.ws.remember(new).near] == [old]
+    assert not space.ws.remember("The oven is hot.").near

@@ -55,3 +55,8 @@ def test_old_and_moved_amounts_are_left_alone_but_listed(cabinet):
 def test_sources_are_asked_for_only_where_the_policy_does(cabinet, make):
     assert found(cabinet.ws.propose("active.md", PRICE, append=True)) == []
     assert found(make(name="plain", layout="plain").ws.propose("business/loaf.md", PRICE)) == []
+
+
+def test_a_proposals_own_source_covers_it(cabinet):
+    rent = cabinet.ws.propose("business/rent.md", "The rent is $900 a month.\n", source="the lease")
+    assert found(rent) == found(cabinet.ws.diff(rent.id).proposal) == []
