@@ -116,6 +116,8 @@ class Diff(NamedTuple):
     decisions: Sequence[Decision]
     last_shown: str | None = None
     """The proposal's tip when a reviewer last read it before now."""
+    renumbered: bool = False
+    """The changed entries are no longer those that were read then."""
 
     def as_shown(self, conflict: Conflict) -> str | None:
         """Settles the conflicts that this diff shows as its texts have them, and none that have arisen since."""

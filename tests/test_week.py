@@ -44,7 +44,7 @@ def test_a_week_costs_one_command_a_day_and_one_real_decision(space):
         assert space.is_clean()
 
         review = pexpect.spawn(GITMEM[0], [*GITMEM[1:], "review"], cwd=space.root, dimensions=(200, 200), timeout=60)
-        while (prompt := review.expect([r"\]uit: ", "dited text: ", pexpect.EOF])) < 2:
+        while (prompt := review.expect([r"\]uit: ", r"\]ack: ", pexpect.EOF])) < 2:
             conflicts += prompt
             review.sendline("a")
         assert f"{3 + len(changes)} merged, 0 rejected, 0 still waiting" in review.before.decode()

@@ -1,8 +1,9 @@
 """What an agent does: read, write and follow its proposals."""
 
+import os
 from collections.abc import Callable, Sequence
 
-from gitmem.api.base import Base
+from gitmem.api.base import Base, Path
 from gitmem.records import Capture, Decision, Origin, Proposal, View, Write
 from gitmem.review.store import acting_agent
 
@@ -16,7 +17,7 @@ def origin_of(agent: str | None, message: str = "", session: str | None = None, 
 class Proposing(Base):
     def propose(
         self,
-        path: str | Sequence[Write],
+        path: Path | Sequence[Write],
         content: str | bytes | None = None,
         *,
         append: bool = False,
@@ -35,7 +36,7 @@ class Proposing(Base):
         """
         from gitmem.review.propose import propose
 
-        writes = [Write(path, content or "", append)] if isinstance(path, str) else path
+        writes = [Write(os.fspath(path), content or "", append)] if isinstance(path, str | os.PathLike) else path
         return self._store.run(propose, writes, origin_of(agent, message, session, source), base, allow, reason)
 
     def capture(

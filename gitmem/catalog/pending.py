@@ -78,6 +78,15 @@ class Pending:
             json.dumps(path) if path else "[",
         )
 
+    def sharing(self, marks: Iterable[int], paths: Iterable[str]) -> list[str]:
+        """The first proposals that bring one of these marks, or have one of these files as a subject."""
+        return self._db.column(
+            """SELECT id FROM pending_marks WHERE mark IN (SELECT value FROM json_each(?))
+               UNION SELECT id FROM pending_subjects WHERE subject IN (SELECT value FROM json_each(?)) LIMIT 50""",
+            json.dumps(list(marks)),
+            json.dumps(list(map(json.dumps, paths))),
+        )
+
     def remember(self, proposal: Proposal, stamp: str, marks: Mapping[int, str]) -> None:
         sql = "UPDATE pending SET stamp = ?, judged = ? WHERE id = ?"
         self._db.run(sql, stamp, json.dumps(proposal), proposal.id)

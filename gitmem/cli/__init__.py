@@ -89,10 +89,17 @@ def cli(ctx: click.Context, directory: str) -> None:
 
 def main() -> None:
     gc.set_threshold(100_000)  # a short command ends before a collection would pay
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # started with it closed
+            setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         cli(prog_name="gitmem", color=False if os.environ.get("NO_COLOR") else None)
+    except OSError as error:
+        sys.stdout = io.StringIO()  # what could not be written must not be tried again at exit
+        print_error(GitmemError(str(error), "check free space and permissions"))
+        sys.exit(1)
     finally:
         gc.freeze()  # spares the interpreter a last collection, a tenth of a short command's time

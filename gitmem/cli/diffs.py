@@ -1,6 +1,7 @@
 """A diff for people: what is lost and which values change, then findings, then each changed entry."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import click
 
@@ -37,7 +38,7 @@ def diff_lines(diff: Diff) -> Iterator[str]:
     yield from _section("Findings", list(finding_lines(proposal.findings, "  ")))
     yield from change_lines(diff.files, diff.summary)
     said = [
-        (f"{proposal.agent} says", proposal.message),
+        ("message", proposal.message),
         ("source", proposal.source),
         ("run", proposal.session),
     ]
@@ -80,7 +81,7 @@ def change_lines(files: Sequence[FileTexts], summary: Summary) -> Iterator[str]:
             entry = edit.new or edit.old
             assert entry is not None
             if entry.section != section and entry.kind != "heading":
-                yield style(f"{_MARGIN}under {entry.section or 'the top'}", dim=True)
+                yield style(_MARGIN + _place(entry.section), dim=True)
             section = entry.section
             other = came_from.get((file.path, entry.line)) if edit.new else went_to.get((file.path, entry.text))
             yield f"{style(f'{number:>5}', dim=True)}  {edit_text(edit, other)}"
@@ -96,11 +97,16 @@ def edit_text(edit: Edit, other_file: str | None = None) -> str:
     """One changed entry after its sign. `other_file` is where it moved to or from."""
     kind, old, new = edit
     if old and new and kind == "changed":
-        pieces = "".join(_piece(*piece) for piece in word_diff(old.text, new.text))
+        words = word_diff(old.text, new.text)
+        # Without brackets, a value and its replacement would run together.
+        gaps = [" " * (in_colour() and (one[0], other[0]) == ("removed", "added")) for one, other in pairwise(words)]
+        pieces = "".join(_piece(*piece) + gap for piece, gap in zip(words, [*gaps, ""], strict=False))
         return f"{style('~', 'yellow')} {indented(pieces, _MARGIN)}"
     text = indented(new.text if new else old.text if old else "", _MARGIN)
     if kind == "moved" or other_file:
         where = f"moved {'from' if new else 'to'} {other_file}" if other_file else "moved here"
+        if old and new and old.section != new.section:
+            where = f"moved from {_place(old.section)}"
         return f"{style('→', 'blue')} {style(text, 'blue')}  {style(f'({where})', dim=True)}"
     return style(f"+ {text}", "green") if new else style(f"- {text}", "red")
 
@@ -112,6 +118,10 @@ def patch_lines(patch: str) -> Iterator[str]:
     signs = changed_lines(patch)
     for number, line in enumerate(safe(patch).removesuffix("\n").split("\n"), 1):
         yield click.style(line, fg=colours.get(signs.get(number, "")), bold=line.startswith("diff --git") or None)
+
+
+def _place(section: str) -> str:
+    return f"under {section}" if section else "above the headings"
 
 
 def _piece(kind: str, text: str) -> str:

@@ -14,7 +14,7 @@ from gitmem.cli.proposals import conflict_lines
 from gitmem.text.entries import encode
 
 
-def edited(opened: Workspace, text: bytes, path: str) -> bytes:
+def edited(opened: Workspace, text: bytes, path: str, *, may_be_empty: bool = False) -> bytes:
     editor = opened.editor()
     if editor is None and not sys.stdin.isatty():
         raise Refused("there is no terminal to edit in", "set EDITOR, or run this in a terminal")
@@ -22,6 +22,8 @@ def edited(opened: Workspace, text: bytes, path: str) -> bytes:
         result = click.edit(text, editor=editor, require_save=False, extension=os.path.splitext(path)[1] or ".txt")
     except click.ClickException as error:
         raise Refused(f"the editor failed, so nothing was changed ({error.message})", "check $EDITOR") from error
+    if result is not None and text.strip() and not result.strip() and not may_be_empty:
+        raise Refused("the editor was left empty, so nothing was changed", "to delete a file, propose or commit that")
     return text if result is None else result
 
 

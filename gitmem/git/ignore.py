@@ -17,7 +17,7 @@ class IgnoreRules:
         self._stamps: dict[str, tuple[int, ...]] = {}
 
     def match(self, path: str) -> bool:
-        folders = accumulate([self._root, *os.fsdecode(encode(path)).split("/")[:-1]], os.path.join)
+        folders = accumulate([self._root, *os.fsdecode(encode(path)).split("/")[:-1]], "{}/{}".format)
         stamps = {file: _stamp(file) for file in (*self._shared, *(f"{one}/.gitignore" for one in folders))}
         if any(self._stamps.get(file, stamp) != stamp for file, stamp in stamps.items()):
             self.close()

@@ -45,10 +45,11 @@ class Objects:
         """Look up an object id, a ref or any other revision."""
         if held := self._in_memory(name):
             return Info(name, held[0], len(held[1]))
-        if not name.isprintable():
-            return None
-        self._reader.send(b"info %s\n" % encode(name))
-        return self._header()
+        return self.info_each([name])[0] if name.isprintable() else None
+
+    def info_each(self, names: Sequence[str]) -> list[Info | None]:
+        self._reader.send(encode("".join(f"info {name}\n" for name in names)))
+        return [self._header() for _ in names]
 
     def read(self, oid: str) -> bytes:
         return self._read_batch([oid], None)[0] or b""

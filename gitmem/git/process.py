@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Container, Mapping
 from contextlib import suppress
+from io import BufferedReader
 from typing import IO, TYPE_CHECKING, cast
 
 from gitmem.errors import GitError
@@ -121,7 +122,11 @@ class Pipe:
 
     def field(self) -> bytes:
         """An answer that ends in a NUL."""
-        return b"".join(iter(lambda: self.read(1), b"\0"))
+        answer = b""
+        while not answer.endswith(b"\0"):
+            waiting = cast(BufferedReader, self._answers()).peek()
+            answer += self.read(waiting.find(b"\0") + 1 or len(waiting) or 1)
+        return answer[:-1]
 
     def read(self, size: int) -> bytes:
         answer = self._answers().read(size)

@@ -33,6 +33,9 @@ class Refs:
         info = self._objects.info(ref)
         return info.oid if info else None
 
+    def get_each(self, refs: Sequence[str]) -> list[str | None]:
+        return [info.oid if info else None for info in self._objects.info_each(refs)]
+
     def under(self, prefix: str) -> dict[str, str]:
         """Every ref below a prefix that ends in a slash, by the rest of its name."""
         rows = self._git.text("for-each-ref", "--format=%(objectname) %(refname)", prefix).split("\n")

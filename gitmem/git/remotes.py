@@ -38,7 +38,7 @@ class Remote:
 
     def __init__(self, repo: Repo, name: str, *, interactive: bool = False) -> None:
         if f"remote.{name}.url" not in repo.config or name.startswith("-"):
-            raise NotFound(f"there is no remote named {_unsigned(name)}", "add one with `git remote add origin URL`")
+            raise NotFound(f"there is no remote named {_unsigned(name)}", "add one with `git remote add NAME URL`")
         self.name = name
         self._repo = repo
         self._interactive = interactive

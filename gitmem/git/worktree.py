@@ -134,14 +134,15 @@ class Worktree:
 
     def stage(self, files: Mapping[str, Blob | None]) -> None:
         """Set index entries, under `index_locked`. Git works on a copy, which then replaces the index."""
-        import shutil
-
         draft = f"{self._index}.gitmem"
         for leftover in (draft, draft + ".lock"):
             with suppress(FileNotFoundError):
                 os.unlink(leftover)
-        with suppress(FileNotFoundError):
-            shutil.copy2(self._index, draft)  # Git compares file times with the index's own
+        with suppress(FileNotFoundError), open(self._index, "rb") as source:
+            times = os.stat(source.fileno())
+            with open(draft, "wb") as copy:
+                copy.write(source.read())
+            os.utime(draft, ns=(times.st_atime_ns, times.st_mtime_ns))  # Git compares file times with the index's own
         gone = Blob("0", "00" * self._repo.objects.id_bytes)
         # Removals go first, for a file that takes the place of a folder.
         ordered = sorted(files.items(), key=lambda item: item[1] is not None)
@@ -182,6 +183,20 @@ def checked_out(repo: Repo) -> dict[str, str]:
             # With a separate Git directory, Git lists that in place of the main work tree.
             branches[value.removeprefix(HEADS)] = repo.root if root == repo.git_dir else root
     return branches
+
+
+def being_rebased(repo: Repo, branch: str) -> bool:
+    """Such a branch is checked out nowhere, and Git will set it, whatever it has gained meanwhile."""
+    linked = os.path.join(repo.common_dir, "worktrees")
+    git_dirs = [
+        repo.common_dir,
+        *(f"{linked}/{name}" for name in (os.listdir(linked) if os.path.isdir(linked) else ())),
+    ]
+    for name in (f"{git_dir}/{kind}/head-name" for git_dir in git_dirs for kind in ("rebase-merge", "rebase-apply")):
+        with suppress(OSError), open(name, "rb") as stream:
+            if stream.read().strip() == encode(HEADS + branch):
+                return True
+    return False
 
 
 def _blob(mode: str, oid: str) -> Blob | None:

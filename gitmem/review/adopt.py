@@ -101,7 +101,7 @@ def _adopt(store: Store, directory: str, request: Request, waived: Mapping[str, 
             f"this is already a {store.policy.layout} workspace",
             f"change it with `gitmem edit {POLICY_FILE}`",
         )
-    _track_remote(store)
+    skipped += _track_remote(store)
     repo.configure(BRANCH_KEY, store.branch)
     store.publish_pathspecs()
     hooks.install(repo)
@@ -127,14 +127,18 @@ def _first_files(store: Store, listing: Sequence[str], root: str, named: str | N
     return {POLICY_FILE: layout.fitted(paths, root).policy_file(store.branch, root), **missing}
 
 
-def _track_remote(store: Store) -> None:
+def _track_remote(store: Store) -> list[Skipped]:
     """A clone has the approved branch, the reviews and the proposals only as its remote's."""
     refs, first_time = store.repo.refs, BRANCH_KEY not in store.repo.config
+    shallow, skipped = os.path.exists(os.path.join(store.repo.common_dir, "shallow")), []
     with Transaction(store) as transaction:
         for branch, tip in refs.under("refs/remotes/origin/").items():
             wanted = branch in (store.branch, REVIEWS_BRANCH) or (first_time and branch.startswith(PROPOSALS))
-            if wanted and refs.get(HEADS + branch) is None:
+            if wanted and shallow and branch.startswith(PROPOSALS):
+                skipped.append(Skipped(branch, "a shallow clone; run `git fetch --unshallow`, then `gitmem sync`"))
+            elif wanted and refs.get(HEADS + branch) is None:
                 transaction.move(HEADS + branch, None, tip)
+    return skipped
 
 
 def _not_memory(store: Store, listing: Sequence[str]) -> list[Skipped]:

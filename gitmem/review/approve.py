@@ -23,7 +23,7 @@ from gitmem.review.assess import (
 from gitmem.review.branches import Branch, load_branches, open_tips, select_open
 from gitmem.review.decide import close_as_applied
 from gitmem.review.landing import Approval, Landing
-from gitmem.review.shown import forget_shown, require_unmoved
+from gitmem.review.shown import forget_shown, require_same_conflicts, require_unmoved
 from gitmem.review.store import Store, require_reviewer
 from gitmem.review.transaction import POLICY, Transaction, credit
 from gitmem.review.treemerge import Merge, text_of
@@ -121,7 +121,7 @@ class _Batch:
     def _decide(self, branch: Branch) -> Proposal | None:
         store = self._store
         as_proposed = merge_now(store, branch.base, branch.changes)
-        assessment = assess(store, as_proposed, branch.agent)
+        assessment = assess(store, as_proposed, branch.agent, branch.id)
         judged = describe(store, branch, assessment)
         if not as_proposed.changes and not as_proposed.conflicts:
             return close_as_applied(store, self._transaction, branch, judged)
@@ -132,7 +132,7 @@ class _Batch:
             earlier = standing if standing and standing.tip == branch.tip else None
             final = self._as_reviewed(branch, as_proposed)
             if edited := final != as_proposed:
-                judged = describe(store, branch, assess(store, final, branch.agent))
+                judged = describe(store, branch, assess(store, final, branch.agent, branch.id))
             waived = {**parse_waivers(earlier.waived if earlier else ()), **self._terms.waived}
             proposal = with_findings(judged, waive(judged.findings, waived))
             if proposal.state in ("blocked", "conflict"):
@@ -154,6 +154,8 @@ class _Batch:
         if proposal.state == "approved" and not expect:
             return
         require_unmoved(self._store, branch, expect)
+        if self._terms.settle and proposal.conflicts and not expect:
+            require_same_conflicts(self._store, proposal)
         one_by_one = f"read it with `gitmem diff {branch.id}`, then approve it by name"
         if self._in_bulk and proposal.state == "flagged":
             raise Refused("it is flagged", one_by_one)

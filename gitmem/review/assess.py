@@ -9,14 +9,17 @@ from gitmem.git.trees import Change
 from gitmem.policy.model import POLICY_FILE, REVIEWS, RULES
 from gitmem.records import Conflict, Finding, Proposal, Settle, State
 from gitmem.review.branches import Branch
+from gitmem.review.change_id import change_id
 from gitmem.review.history import secrets_in
 from gitmem.review.store import Store, require_reviewer
 from gitmem.review.transaction import PROPOSALS
 from gitmem.review.treemerge import Merge, merge_changes, tree_target
-from gitmem.rules import one_home
+from gitmem.rules import one_home, source
+from gitmem.rules.check import Problem
 from gitmem.rules.engine import Verdict, finding, in_order, judge
 from gitmem.rules.size import PAST_CAP
 from gitmem.text.secrets import find_secrets, mask
+from gitmem.text.statements import excerpt
 
 
 class Assessment(NamedTuple):
@@ -32,13 +35,14 @@ def merge_now(store: Store, base: str, changes: Sequence[Change], settle: Settle
     return merge_changes(store.repo, changes, target, settle, is_log=store.policy.is_log)
 
 
-def assess(store: Store, merge: Merge, agent: str | None) -> Assessment:
-    return Assessment(*merge, judge(store.repo, store.policy, store.indexed(), merge.changes, agent))
+def assess(store: Store, merge: Merge, agent: str | None, proposal: str | None = None) -> Assessment:
+    return Assessment(*merge, judge(store.repo, store.policy, store.indexed(), merge.changes, agent, proposal))
 
 
 def describe(store: Store, branch: Branch, assessment: Assessment, *, history: bool = True) -> Proposal:
     """The proposal before any reviewer's decision is counted. `history=False` if its commits are known clean."""
-    findings = assessment.verdict.findings
+    findings = source.unanswered(assessment.verdict.findings, branch.trailers("Source"))
+    findings = in_order([*findings, *_rejected_removal(store, assessment)])
     if history and not any(one.rule == "secret" for one in findings):
         hint = "rotate it if it is live; approval merges the final text alone, without that commit"
         earlier = secrets_in(store, branch.commits)
@@ -148,6 +152,20 @@ def review_text(text: str) -> str:
     return text
 
 
+def _rejected_removal(store: Store, assessment: Assessment) -> list[Finding]:
+    """A removal adds no entry that could be known again, so it is known as the very same change."""
+    catalog, lost = store.catalog, assessment.verdict.check.summary.lost
+    if not lost or not catalog.refusals.epoch:
+        return []
+    same = catalog.decisions.where("change = ? AND decision = 'rejected'", change_id(store.repo, assessment.changes))
+    for one in catalog.decisions.standing([one.proposal or "" for one in same]).values():
+        if one in same and store.repo.commit(one.commit).trailer("Refuses"):
+            message = f"this removal was rejected by {name_of(one.by)} ({one.proposal}): {excerpt(one.text, 400)}"
+            problem = Problem("flag", lost[0].path, None, message, "leave the text in, or ask the reviewer")
+            return list(filter(None, [finding(store.policy, "rejected-before", problem)]))
+    return []
+
+
 def _waivable(found: Finding, waived: Mapping[str, str]) -> bool:
     # With a broken policy, or a file too large to read, no later check could run.
     fatal = found.message == PAST_CAP or (found.path, found.rule) == (POLICY_FILE, "well-formed")
@@ -167,6 +185,6 @@ def _review(store: Store, assessment: Assessment) -> str:
         review = store.policy.review_of(path)
         if review == "additions":
             edits = assessment.verdict.check.summary.edits.get(path, ())
-            review = "policy" if new and all(edit.kind in ("added", "moved") for edit in edits) else "batch"
+            review = "policy" if new and all(edit.kind == "added" for edit in edits) else "batch"
         reviews.append("batch" if review == "policy" and new and not new.is_regular else review)
     return min(reviews, key=REVIEWS.index, default="batch")

@@ -42,8 +42,13 @@ def capture(
         return Capture([one for draft in drafts if (one := preview_draft(store, draft))], skipped)
     proposals = {}
     for done, draft in enumerate(drafts, 1):
-        if proposal := file_proposal(store, draft, {}):
-            proposals[proposal.id] = proposal
+        try:
+            if proposal := file_proposal(store, draft, {}):
+                proposals[proposal.id] = proposal
+        except Refused as refusal:
+            left = {write.path for write in draft.writes}
+            skipped += [Skipped(path, f"cannot be proposed: {refusal.message}") for path in sorted(left)]
+            files = [file for file in files if file.difference.path not in left]
         if store.progress and len(drafts) > 20:
             store.progress("Capturing", done, len(drafts))
     # Only now, with all text durable, is the folder touched.

@@ -1,11 +1,8 @@
-"""The commits that gitmem itself adds to a proposal, and the name of a change by its content."""
+"""The commits that gitmem itself adds to a proposal."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Sequence
 
 from gitmem.git.commits import Person, compose
-from gitmem.git.repo import Repo
 from gitmem.git.trees import Change
 from gitmem.review.assess import merge_now
 from gitmem.review.branches import Branch
@@ -13,8 +10,6 @@ from gitmem.review.history import own_changes, secrets_in
 from gitmem.review.origin import origin_trailers
 from gitmem.review.store import Store
 from gitmem.review.transaction import as_author
-from gitmem.review.treemerge import text_of
-from gitmem.text.entries import encode, parse
 
 
 def catch_up(store: Store, branch: Branch, by: Person) -> Branch:
@@ -61,19 +56,3 @@ def squashed(store: Store, branch: Branch, changes: Sequence[Change], message: s
     text = compose(message, [("Proposal", branch.id), ("Agent", branch.agent), *origin])
     tip = repo.write_commit(repo.trees.apply(store.tree, changes), [store.approved], text, author, author)
     return Branch(branch.id, tip, store.approved, [repo.commit(tip)], changes, on_approved=True)
-
-
-def change_id(repo: Repo, changes: Sequence[Change]) -> str:
-    """Names a change by the entries that it adds and removes, which a rebase or a squash leaves the same."""
-    digest = hashlib.sha256()
-    for path, *sides in changes:
-        old, new = (
-            Counter(entry.key for entry in parse(text, path) if entry.key)
-            if (text := text_of(repo, blob)) is not None
-            else Counter([blob.oid] if blob else [])
-            for blob in sides
-        )
-        lines = [path, *sorted(f"-{key}" for key in (old - new).elements())]
-        lines += sorted(f"+{key}" for key in (new - old).elements())
-        digest.update(encode("\0".join(lines) + "\0\0"))
-    return digest.hexdigest()[:32]

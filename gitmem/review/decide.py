@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from gitmem.errors import BadInput, NotFound, Refused
 from gitmem.git.commits import name_of
 from gitmem.records import Decision, Proposal
-from gitmem.review.assess import review_text
-from gitmem.review.branches import Branch, select, select_open
-from gitmem.review.commits import change_id
+from gitmem.review.assess import assess, blocks, merge_now, review_text
+from gitmem.review.branches import Branch, keep_listing_current, select, select_open
+from gitmem.review.change_id import change_id
 from gitmem.review.history import secrets_in
 from gitmem.review.origin import origin_trailers
 from gitmem.review.shown import forget_shown, require_unmoved
@@ -18,6 +18,7 @@ from gitmem.text.secrets import mask
 
 PRIVATE = "refs/gitmem/private/"
 """Closed proposals with a secret in their commits. Unlike the reviews branch, these are never shared."""
+_MATTERS_OF_FORM = ("one-home", "no-copies", "size", "well-formed", "owner")
 _WITHDRAWN = "withdrawn by its agent"
 
 
@@ -31,11 +32,12 @@ def reject(
     require_reviewer("reject")
     _check_text(reason, "a rejection needs a reason, which the agent is told")
     branches = select_open(store, names)
+    keep_listing_current(store)
     with Transaction(store) as transaction:
         for branch in branches:
             require_unmoved(store, branch, expect)
             trailers = [("Change", change_id(store.repo, branch.changes))]
-            trailers += [("Refuses", f"{branch.base or '-'} {branch.tip}")] if remember else []
+            trailers += _refusing(store, branch) if remember else []
             trailers += origin_trailers(branch.trailers)
             kept = keep(store, transaction, branch)
             transaction.record(
@@ -134,6 +136,16 @@ def keep(store: Store, transaction: Transaction, branch: Branch) -> str | None:
     if branch.commits and not store.repo.refs.get(PRIVATE + branch.tip):
         transaction.move(PRIVATE + branch.tip, None, branch.tip)
     return None
+
+
+def _refusing(store: Store, branch: Branch) -> list[tuple[str, str]]:
+    """The trailers that keep a rejected proposal's entries out, unless it was only filed the wrong way."""
+    verdict = assess(store, merge_now(store, branch.base, branch.changes), branch.agent, branch.id).verdict
+    if any(one.rule in _MATTERS_OF_FORM for one in blocks(verdict.findings)):
+        return []
+    twins = store.catalog.pending.sharing(verdict.new_facts, [change.path for change in branch.changes])
+    spared = [("Spares", name) for name in twins if name != branch.id]
+    return [("Refuses", f"{branch.base or '-'} {branch.tip}"), *spared]
 
 
 def _close(store: Store, transaction: Transaction, branch: Branch, reason: str) -> None:

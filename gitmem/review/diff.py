@@ -9,7 +9,7 @@ from gitmem.policy.model import MAX_FILE_BYTES
 from gitmem.records import Decision, Diff, Proposal, Write
 from gitmem.review.assess import assess, describe, merge_now, remember, with_decisions
 from gitmem.review.branches import load_branches, select
-from gitmem.review.shown import last_shown, mark_shown
+from gitmem.review.shown import Shown, conflicts_digest, digest, last_shown, mark_shown
 from gitmem.review.store import Store
 from gitmem.review.treemerge import find_moves, text_of
 from gitmem.text.compare import compare
@@ -23,15 +23,18 @@ def diff(store: Store, name: str, *, mark: bool = True) -> Diff:
     if isinstance(found, Decision):
         return _closed(store, found)
     (branch,) = load_branches(store, dict([found]))
-    assessment = assess(store, merge_now(store, branch.base, branch.changes), branch.agent)
+    assessment = assess(store, merge_now(store, branch.base, branch.changes), branch.agent, branch.id)
     proposal = describe(store, branch, assessment)
     if assessment.changes:
         remember(store, proposal, assessment)
     shown = _diff(store, with_decisions(store, [proposal])[0], assessment.changes)
-    shown = shown._replace(last_shown=last_shown(store, branch.id))
+    edits = (
+        (path, old and old.key, new and new.key) for path, found in shown.summary.edits.items() for _, old, new in found
+    )
+    then, now = last_shown(store, branch.id), Shown(branch.tip, digest(edits), conflicts_digest(proposal.conflicts))
     if mark:
-        mark_shown(store, branch.id, branch.tip)
-    return shown
+        mark_shown(store, branch.id, now)
+    return shown._replace(last_shown=then.tip, renumbered=then.entries not in ("", now.entries)) if then else shown
 
 
 def patch(store: Store, name: str) -> bytes:
@@ -39,7 +42,7 @@ def patch(store: Store, name: str) -> bytes:
     if isinstance(found, Decision):
         return store.repo.patch(*_closed_trees(store, found))
     (branch,) = load_branches(store, dict([found]))
-    mark_shown(store, branch.id, branch.tip)
+    mark_shown(store, branch.id, Shown(branch.tip))
     changes = merge_now(store, branch.base, branch.changes).changes
     return store.repo.patch(store.tree, store.repo.trees.apply(store.tree, changes))
 

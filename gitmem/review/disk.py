@@ -97,10 +97,13 @@ class Disk:
             os.symlink(os.fsdecode(wanted.data), draft)
             return draft
         write_draft(draft, wanted.data, mode=0o777 if wanted.mode == EXECUTABLE else 0o666)
-        if found and found.mode == wanted.mode:
+        if found and found.mode != SYMLINK:
             with suppress(FileNotFoundError, PermissionError):
                 before = os.stat(name)
-                os.chmod(draft, stat.S_IMODE(before.st_mode))  # a private file stays private
+                rights = stat.S_IMODE(before.st_mode)  # a private file stays private
+                if found.mode != wanted.mode:
+                    rights = rights & ~0o111 | ((rights & 0o444) >> 2 if wanted.mode == EXECUTABLE else 0)
+                os.chmod(draft, rights)
                 if hasattr(os, "chown"):
                     os.chown(draft, before.st_uid, before.st_gid)
         return draft

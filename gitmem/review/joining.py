@@ -35,7 +35,7 @@ def _own(store: Store, agent: str, subjects: Sequence[str] | set[str]) -> Iterat
         if tip := open_tip(store, proposal):
             (branch,) = load_branches(store, {proposal: tip})
             # A branch made with plain Git, or stood on, is somebody's work in hand.
-            ours = branch.commits and all(one.trailer("Proposal") == proposal for one in branch.commits)
+            ours = branch.trailers("Agent") and all(one.trailer("Proposal") == proposal for one in branch.commits)
             if ours and branch.on_approved and PROPOSALS + proposal not in checked_out(store.repo):
                 yield branch
 
@@ -73,7 +73,7 @@ def _repeated(store: Store, draft: Draft, paths: Sequence[str]) -> tuple[Branch,
         return None
     for branch in _own(store, draft.origin.agent, paths):
         if list(branch.changes) == list(draft.on_start()):
-            return branch, assess(store, merge_now(store, branch.base, branch.changes), branch.agent)
+            return branch, assess(store, merge_now(store, branch.base, branch.changes), branch.agent, branch.id)
     return None
 
 
@@ -86,7 +86,7 @@ def _joined(store: Store, draft: Draft, branch: Branch, pending: Merge) -> Asses
     together = _on_top(store, branch, pending.changes, written)
     if not blocks(together.verdict.findings):
         return together
-    stuck = {one.path for one in blocks(assess(store, pending, branch.agent).verdict.findings)}
+    stuck = {one.path for one in blocks(assess(store, pending, branch.agent, branch.id).verdict.findings)}
     if not stuck:
         return together
     # A write that corrects blocked text takes its place. Any other should not be dragged down by it.
@@ -106,7 +106,7 @@ def _on_top(store: Store, branch: Branch, pending: Sequence[Change], written: Se
     target = Target(lambda path: files.get(path, trees.file(tree, path)), lambda: pending)
     files |= {one.path: one.new for one in merge_changes(store.repo, written, target, same_writer=True).changes}
     changes = (Change(path, trees.file(tree, path), new) for path, new in sorted(files.items()))
-    return assess(store, Merge([one for one in changes if one.old != one.new], []), branch.agent)
+    return assess(store, Merge([one for one in changes if one.old != one.new], []), branch.agent, branch.id)
 
 
 def _earlier_versions(

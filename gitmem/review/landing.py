@@ -8,10 +8,11 @@ from gitmem.git.trees import Change
 from gitmem.records import Proposal
 from gitmem.review.assess import merge_now
 from gitmem.review.branches import Branch, register
-from gitmem.review.commits import change_id, fit_to_merge, squashed, with_edit
+from gitmem.review.change_id import change_id
+from gitmem.review.commits import fit_to_merge, squashed, with_edit
 from gitmem.review.decide import about
 from gitmem.review.origin import origin_trailers
-from gitmem.review.shown import mark_shown
+from gitmem.review.shown import Shown, mark_shown
 from gitmem.review.store import Store
 from gitmem.review.transaction import Transaction, as_author
 
@@ -71,7 +72,7 @@ class Landing:
         if final.tip != branch.tip:
             self._transaction.move_proposal(branch.id, branch.tip, final.tip)
             register(store, final)
-            mark_shown(store, branch.id, final.tip)
+            mark_shown(store, branch.id, Shown(final.tip))
         details = [*about(final), ("Change", change_id(store.repo, self._approval.changes))]
         self._record("approved", f"Approve {branch.id}", details, final.tip)
         return proposal._replace(state="approved", tip=final.tip, approved_by=self._by.name)

@@ -8,9 +8,9 @@ from gitmem.git.trees import Change
 from gitmem.git.worktree import Worktree
 from gitmem.records import Edited, View, Write
 from gitmem.review.assess import assess, blocks, merge_now, review_text, waive, waiver_trailers, waivers
-from gitmem.review.commits import change_id
+from gitmem.review.change_id import change_id
 from gitmem.review.disk import Disk
-from gitmem.review.propose import default_message
+from gitmem.review.origin import default_message
 from gitmem.review.store import Store, require_reviewer
 from gitmem.review.transaction import Transaction
 from gitmem.review.writes import checked_writes, memory_path, to_changes

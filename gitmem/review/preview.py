@@ -8,7 +8,7 @@ from gitmem.review.assess import assess, blocks, describe, merge_now
 from gitmem.review.branches import Branch, keep_listing_current
 from gitmem.review.draft import Draft
 from gitmem.review.joining import join
-from gitmem.review.propose import default_message
+from gitmem.review.origin import default_message
 from gitmem.review.store import Store
 from gitmem.review.writes import agent_name, checked_writes
 

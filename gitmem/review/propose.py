@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from unicodedata import normalize
 
 from gitmem.errors import BadInput, GitmemError
@@ -22,9 +23,10 @@ from gitmem.review.assess import (
     waivers,
     with_decisions,
 )
-from gitmem.review.branches import Branch, keep_listing_current, note_listing_current, register
+from gitmem.review.branches import Branch, keep_listing_current, load_branches, note_listing_current, open_tip, register
 from gitmem.review.commits import catch_up
 from gitmem.review.draft import Draft
+from gitmem.review.origin import default_message
 from gitmem.review.store import Store
 from gitmem.review.transaction import Transaction, as_author
 from gitmem.review.writes import check_origin, checked_writes
@@ -105,13 +107,27 @@ def merge_by_policy(
         outcomes = {one.id: one for one in merge_due(store, {one.id: one.tip or "" for one in due}, captured)}
     except GitmemError as error:
         outcomes = {one.id: one._replace(problem=error.message, hint=error.hint) for one in due}
+    for merged in outcomes.values():
+        if merged.commit and merged.tier == "state":
+            _withdraw_older_state(store, merged)
     return [outcomes.get(one.id, one) for one in proposals]
+
+
+def _withdraw_older_state(store: Store, merged: Proposal) -> None:
+    """State that was held back must not come back over the agent's newer state."""
+    from gitmem.review.decide import withdraw
+
+    tips = {name: open_tip(store, name) for name in store.catalog.pending.concerning(merged.agent, merged.paths)}
+    for branch in load_branches(store, {name: tip for name, tip in tips.items() if tip}):
+        if {change.path for change in branch.changes} <= set(merged.paths):
+            with suppress(GitmemError):
+                withdraw(store, branch.id, merged.agent)
 
 
 def _start(store: Store, changes: Sequence[Change], draft: Draft) -> Branch:
     proposal = f"{draft.origin.agent}/{slug(store, changes)}-{os.urandom(3).hex()}"
     tree = store.repo.trees.apply(store.repo.tree_of(draft.start), changes)
-    tip = _commit(store, proposal, tree, draft.start, draft, changes)
+    tip = _commit(store, proposal, tree, draft.start, draft, default_message(changes))
     return Branch(proposal, tip, draft.start, [store.repo.commit(tip)], changes, on_approved=True)
 
 
@@ -121,22 +137,18 @@ def _extend(store: Store, branch: Branch, assessment: Assessment, draft: Draft) 
         return branch
     caught_up = catch_up(store, branch, as_author(branch.agent))
     tree = repo.trees.apply(store.tree, assessment.changes)
-    tip = _commit(store, branch.id, tree, caught_up.tip, draft, repo.trees.diff(repo.tree_of(caught_up.tip), tree))
+    # The latest subject is the proposal's title, so a write with no message keeps the agent's last one.
+    earlier = next(one.subject for one in reversed(branch.commits) if one.trailer("Agent"))
+    title = default_message(assessment.changes) if earlier == default_message(branch.changes) else earlier
+    tip = _commit(store, branch.id, tree, caught_up.tip, draft, title)
     return caught_up._replace(tip=tip, commits=[*caught_up.commits, repo.commit(tip)], changes=assessment.changes)
 
 
-def _commit(store: Store, proposal: str, tree: str, parent: str, draft: Draft, changes: Sequence[Change]) -> str:
+def _commit(store: Store, proposal: str, tree: str, parent: str, draft: Draft, title: str) -> str:
     agent, message, session, source = draft.origin
     trailers = [("Proposal", proposal), ("Agent", agent), ("Session", session), ("Source", source)]
-    text = compose(message.strip() or default_message(changes), trailers)
+    text = compose(message.strip() or title, trailers)
     return store.repo.write_commit(tree, [parent], text, as_author(agent), as_author(agent))
-
-
-def default_message(changes: Sequence[Change]) -> str:
-    verbs = {"Add" if change.old is None else "Delete" if change.new is None else "Update" for change in changes}
-    paths = [change.path for change in changes]
-    listed = ", ".join(paths) if len(paths) <= 3 else f"{paths[0]} and {len(paths) - 1} more files"
-    return mask(f"{verbs.pop() if len(verbs) == 1 else 'Update'} {listed}")
 
 
 def slug(store: Store, changes: Sequence[Change]) -> str:

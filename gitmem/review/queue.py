@@ -46,7 +46,7 @@ def closed_proposals(store: Store, agent: str | None, state: str | None, limit: 
 def _judge(store: Store, tips: Mapping[str, str]) -> dict[str, Proposal]:
     judged, applied = {}, []
     for done, branch in enumerate(load_branches(store, tips), 1):
-        assessment = assess(store, merge_now(store, branch.base, branch.changes), branch.agent)
+        assessment = assess(store, merge_now(store, branch.base, branch.changes), branch.agent, branch.id)
         proposal = describe(store, branch, assessment)
         if assessment.changes or assessment.conflicts:
             judged[branch.id] = remember(store, proposal, assessment)

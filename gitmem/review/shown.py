@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from gitmem.errors import Refused
+from gitmem.records import Conflict, Proposal
 from gitmem.review.branches import Branch
 from gitmem.review.files import read_if_there, remove, write_whole
 from gitmem.review.store import Store, acting_agent
@@ -13,15 +16,42 @@ from gitmem.text.secrets import mask
 _LINES_SHOWN = 20
 
 
-def mark_shown(store: Store, proposal: str, tip: str) -> None:
+class Shown(NamedTuple):
+    """A proposal's tip, and digests of the numbered entries and of the conflicts that were shown with it."""
+
+    tip: str
+    entries: str = ""
+    conflicts: str = ""
+
+
+def digest(items: Iterable[object]) -> str:
+    listed = list(items)
+    return hashlib.sha256(ascii(listed).encode()).hexdigest()[:32] if listed else ""
+
+
+def conflicts_digest(conflicts: Iterable[Conflict]) -> str:
+    return digest(conflict._replace(line=0) for conflict in conflicts)
+
+
+def mark_shown(store: Store, proposal: str, shown: Shown) -> None:
     if store.writable and not acting_agent():
         os.makedirs(os.path.dirname(_path(store, proposal)), exist_ok=True)
-        write_whole(_path(store, proposal), tip.encode(), sync=False)
+        write_whole(_path(store, proposal), " ".join(shown).encode(), sync=False)
 
 
-def last_shown(store: Store, proposal: str) -> str | None:
+def last_shown(store: Store, proposal: str) -> Shown | None:
     stored = read_if_there(_path(store, proposal))
-    return None if stored is None else decode(stored)
+    return None if stored is None else Shown(*decode(stored).split(" ")[:3])
+
+
+def require_same_conflicts(store: Store, proposal: Proposal) -> None:
+    """Taking a side must not overwrite text that arrived after the conflict was read. The refusal shows it."""
+    shown, now = last_shown(store, proposal.id), conflicts_digest(proposal.conflicts)
+    if shown and shown.conflicts not in ("", now):
+        mark_shown(store, proposal.id, shown._replace(conflicts=now))
+        raise Refused(
+            "the conflict has changed since you read it", "it is now as above; give the same command to settle it"
+        )
 
 
 def forget_shown(store: Store, proposal: str) -> None:
@@ -30,7 +60,8 @@ def forget_shown(store: Store, proposal: str) -> None:
 
 def require_unmoved(store: Store, branch: Branch, expect: str | None = None) -> None:
     """Refuse to decide on a proposal that has changed since it was shown, or is not the expected commit."""
-    seen = expect or last_shown(store, branch.id)
+    shown = last_shown(store, branch.id)
+    seen = expect or (shown.tip if shown else None)
     if seen is None or (len(seen) >= 4 and branch.tip.startswith(seen.lower())):
         return
     news = "".join(f"\n{line}" for line in _news(store, branch, seen))

@@ -46,6 +46,7 @@ class Store:
         self.writable = os.access(repo.common_dir, os.W_OK)
         self._caches: dict[str, Database] = {}
         self.db = self.cache("catalog", SCHEMA, REVISION)
+        self._policy_at: tuple[str, Blob | None] = "", None
         self._policy: tuple[str, Policy] | None = None
         self._catalog: tuple[Policy, Catalog] | None = None
         self._threads = threading.RLock()
@@ -75,14 +76,18 @@ class Store:
 
     @property
     def policy_blob(self) -> Blob | None:
-        return self.stand_in or self.repo.trees.file(self.tree, POLICY_FILE)
+        if self._policy_at[0] != self.approved:
+            self._policy_at = self.approved, self.repo.trees.file(self.tree, POLICY_FILE)
+        return self.stand_in or self._policy_at[1]
 
     @property
     def policy(self) -> Policy:
         blob = self.policy_blob
         if blob is None:
             message = f"{self.repo.root} is not a gitmem workspace: branch {self.branch} has no {POLICY_FILE}"
-            raise NotFound(message, "run `gitmem init` there")
+            renamed = not self.approved and self.repo.config.get(BRANCH_KEY) == self.branch
+            hint = f"if {self.branch} was renamed, run `gitmem init --branch NAME`; otherwise `gitmem init`"
+            raise NotFound(message, hint if renamed else "run `gitmem init` there")
         if self._policy is None or self._policy[0] != blob.oid:
             self._policy = blob.oid, parse_policy(self.repo.objects.read(blob.oid))
         return self._policy[1]
@@ -122,7 +127,12 @@ class Store:
                 remove(os.path.join(self.repo.private_dir, name))
 
     def refresh(self) -> None:
-        self.approved, self.reviews = self._tip(self.branch), self._tip(REVIEWS_BRANCH)
+        branches = self.branch, REVIEWS_BRANCH
+        tips = zip(branches, self.repo.refs.get_each([HEADS + branch for branch in branches]), strict=True)
+        # A fresh clone, as in CI, may have a branch only as its remote's.
+        self.approved, self.reviews = (
+            tip or self.repo.refs.get(f"refs/remotes/origin/{branch}") or "" for branch, tip in tips
+        )
         self.uncommitted = False
 
     def publish_pathspecs(self) -> None:
@@ -137,11 +147,6 @@ class Store:
             self.repo.close()
             for cache in self._caches.values():
                 cache.close()
-
-    def _tip(self, branch: str) -> str:
-        # A fresh clone, as in CI, may have the branch only as its remote's.
-        refs = self.repo.refs
-        return refs.get(HEADS + branch) or refs.get(f"refs/remotes/origin/{branch}") or ""
 
     def _with_retries(self, action: Callable[[], T]) -> T:
         for attempts_left in reversed(range(_ATTEMPTS)):
@@ -183,9 +188,11 @@ def approved_branch(repo: Repo) -> str:
     policy = repo.trees.read(repo.tree_of(repo.refs.get("HEAD")), POLICY_FILE)
     if policy is None and not repo.bare:
         policy = read_if_there(os.path.join(repo.root, POLICY_FILE))
-    if policy is not None and (branch := parse_policy(policy).branch):
-        return branch
+    named = parse_policy(policy).branch if policy is not None else None
     remote = repo.refs.branch_of("refs/remotes/origin/HEAD")
+    # A clone whose remote has no such branch is of a workspace in which it was renamed.
+    if named and (not remote or repo.refs.get(HEADS + named) or repo.refs.get(f"refs/remotes/origin/{named}")):
+        return named
     return remote.removeprefix("refs/remotes/origin/") if remote else repo.refs.branch_of() or "main"
 
 

@@ -11,7 +11,7 @@ from gitmem.errors import Refused
 from gitmem.git.commits import Person, Trailers, compose
 from gitmem.git.refs import HEADS, RefUpdate
 from gitmem.git.trees import Change
-from gitmem.git.worktree import Worktree, checked_out
+from gitmem.git.worktree import Worktree, being_rebased, checked_out
 from gitmem.policy.model import POLICY_FILE
 from gitmem.review import journal
 from gitmem.review.store import REVIEWS_BRANCH, Store
@@ -165,6 +165,8 @@ class Transaction:
 
     def _open_folder(self) -> "Folder | None":
         root = self.worktrees.get(self._store.branch)
+        if root is None and being_rebased(self._repo, self._store.branch):
+            raise Refused(f"a Git rebase of {self._store.branch} is under way", "finish or abort it, then try again")
         if root is None or self._folder:
             return self._folder
         from gitmem.review.folder import Folder

@@ -8,7 +8,7 @@ from gitmem.git.repo import Repo
 from gitmem.git.trees import Blob, Change
 from gitmem.policy.model import MAX_FILE_BYTES
 from gitmem.records import Conflict, Settle
-from gitmem.text.entries import canonical, decode, encode, parse
+from gitmem.text.entries import canonical, decode, encode, front_matter, parse
 from gitmem.text.links import link_targets
 
 _SAME_FILE = 0.5  # the share of entries that makes an added file the continuation of a deleted one
@@ -95,8 +95,18 @@ class FileMerger:
         return self._whole(path, (base, ours, theirs), (old, approved, proposed))
 
     def _by_entry(self, path: str, base: str, ours: str, theirs: str) -> str:
-        from gitmem.text.merge import merge, supersede
+        from gitmem.text.compare import compare
+        from gitmem.text.merge import merge, pick, supersede
 
+        if (
+            self._same_writer
+            and not base
+            and (name := front_matter(ours).get("name"))
+            and name == front_matter(theirs).get("name")
+        ):
+            # A card holds one fact, so what resembles its earlier text corrects it.
+            edits = compare(ours, theirs, path)
+            return pick(ours, theirs, path, {number for number, edit in enumerate(edits) if edit.kind != "removed"})
         if self._same_writer:
             return supersede(base, ours, theirs, path)
         return merge(

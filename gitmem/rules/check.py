@@ -55,6 +55,7 @@ class Check:
         shifts: Mapping[str, Shift] | None,
         others: Sequence[Change] = (),
         agent: str | None = None,
+        proposal: str | None = None,
     ) -> None:
         self.repo = repo
         self.policy = policy
@@ -65,6 +66,7 @@ class Check:
         self.others = others
         """The changes outside memory."""
         self.agent = agent
+        self.proposal = proposal
 
     @cached_property
     def summary(self) -> "Summary":

@@ -30,13 +30,20 @@ class Verdict(NamedTuple):
         return new_facts(self.check)
 
 
-def judge(repo: Repo, policy: Policy, catalog: Catalog, changes: Sequence[Change], agent: str | None = None) -> Verdict:
+def judge(
+    repo: Repo,
+    policy: Policy,
+    catalog: Catalog,
+    changes: Sequence[Change],
+    agent: str | None = None,
+    proposal: str | None = None,
+) -> Verdict:
     """What these changes introduce. The catalog stands at the tree before them."""
     memory = [change for change in changes if policy.is_memory(change.path)]
     others = [change for change in changes if not policy.is_memory(change.path)]
     files, findings = _read(repo, policy, memory)
     with catalog.facts.trial([file.change for file in files]) as shifts:
-        check = Check(repo, policy, catalog, files, shifts, others, agent)
+        check = Check(repo, policy, catalog, files, shifts, others, agent, proposal)
         return Verdict(in_order([*findings, *_run(check)]), check)
 
 

@@ -62,7 +62,8 @@ def _against(limit: Limit, path: str, verb: str, before: int, after: int) -> Ite
     message = f"{verb} {after:,} {limit.unit_name}; the limit is {limit.max:,}"
     if after > limit.max:
         excess = after - max(limit.max, before)
-        hint = f"cut {excess:,} {limit.unit_name}: drop what is stale, or move detail to a file of its own"
+        unit = limit.unit_name.removesuffix("s" * (excess == 1))
+        hint = f"cut {excess:,} {unit}: drop what is stale, or move detail to a file of its own"
         yield Problem("block", path, None, message, hint)
     elif after >= limit.max * _NEARLY:
         yield Problem("note", path, None, message, "prune it soon")

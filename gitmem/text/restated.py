@@ -10,11 +10,13 @@ _LONGEST = 2000
 
 
 def restates(older: str, newer: str) -> bool:
-    """True for the same words, the same words and a few more, or one corrected value."""
+    """True for the same words but for filler, a pointer to the same file, or one corrected value."""
     if max(len(older), len(newer)) > _LONGEST:
         return False
+    if _content(older) == _content(newer) != [] or _same_pointer(older, newer):
+        return True
     # Both come from one writer and one place, so a single word is subject enough.
-    return _reworded(older, newer) or compare_fact(older, newer, subject_words=1) is not None
+    return compare_fact(older, newer, subject_words=1) is not None
 
 
 def _content(text: str) -> list[str]:
@@ -23,7 +25,7 @@ def _content(text: str) -> list[str]:
     return [word.removesuffix("s") for word in found[:-1] if not re.fullmatch(_FILLER, word)] + found[-1:]
 
 
-def _reworded(older: str, newer: str) -> bool:
-    was, now = _content(older), _content(newer)
-    rest = iter(now)
-    return len(was) >= 3 and was[:2] == now[:2] and len(now) <= 2 * len(was) and all(w in rest for w in was)
+def _same_pointer(older: str, newer: str) -> bool:
+    """Two index lines for one file."""
+    was, now = (re.match(r"\W{0,4}\[[^\]]{0,300}\]\(([^):]{1,300})\)", text) for text in (older, newer))
+    return bool(was and now and was[1] == now[1])

@@ -109,7 +109,9 @@ def summarize(files: Sequence[FileTexts]) -> Summary:
 def _standing(files: Sequence[FileTexts]) -> set[str]:
     """Every sentence of the new versions. To remove a repeat of one loses nothing."""
     entries = (entry for file in files for entry in parse(file.new or "", file.path))
-    return {plain(sentence) for entry in entries for sentence in sentences(entry)}
+    found = ((entry, sentence) for entry in entries for sentence in sentences(entry))
+    # A lone word such as "on" means something else under another heading.
+    return {plain(sentence) for entry, sentence in found if " " in entry.key or not entry.key.isascii()}
 
 
 def _record(summary: Summary, was: Place, fates: list[Fate], brought: list[Place], standing: set[str]) -> None:

@@ -131,7 +131,9 @@ class _Pool:
         said = frozenset().union(*(stems & piece for piece in pieces))
         share = len(said) / len(stems)
         numbers = {stem for stem in stems - said if stem.isdigit()}
-        dropped = _dropped_clauses(old.text, said) if all(piece <= stems for piece in pieces) else []
+        # A sentence that brings no new word, or only a new number, has not reworded what it leaves out.
+        nothing_new = all(stem.isdigit() for piece in pieces for stem in piece - stems)
+        dropped = _dropped_clauses(old.text, said) if nothing_new else []
         lives = share == 1 or (share >= _FOLDED and not numbers and sum(map(len, pieces)) > len(stems) + 1)
         if closest and claim.in_place:
             has_no_parts = entry.kind not in _PROSE or (old.text == entry.key and len(stems) <= 2)
@@ -145,4 +147,4 @@ def _dropped_clauses(sentence: str, said: Features) -> list[str]:
     """The clauses that are missing from a sentence whose others all stay."""
     clauses = [(clause, _content(clause)) for clause in re.split(_CLAUSE_END, sentence) if clause]
     gone = [clause for clause, stems in clauses if len(stems) > 1 and 2 * len(stems & said) < len(stems)]
-    return gone if any(len(stems) > 1 and stems <= said for _, stems in clauses) else []
+    return gone if any(len(stems) > 1 and all(map(str.isdigit, stems - said)) for _, stems in clauses) else []

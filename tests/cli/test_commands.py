@@ -1,8 +1,9 @@
 import json
+import shlex
 import sys
 
 import pytest
-from support import run
+from support import GITMEM, run
 
 FIXED_KEYS = {"id", "branch", "agent", "state", "paths", "findings"}
 FINDING_KEYS = {"rule", "severity", "path", "line", "message", "hint"}
@@ -211,3 +212,14 @@ def test_the_demo_plays_whatever_the_users_settings(make, private_home):
     assert all(f": {rule}: " in played for rule in ("one-home", "no-copies", "size", "rejected-before"))
     assert [one.paths for one in space.ws.proposals()] == [["hours.md"]]
     assert "not empty" in space.cli("demo", ".", status=1).stderr
+
+
+def test_an_emptied_editor_changes_nothing(space):
+    name = space.ws.propose("refunds.md", "- More.\n", append=True).id
+    assert "left empty" in space.cli("approve", name, "--edit", env={"EDITOR": "cp /dev/null"}, status=1).stderr
+    assert "30 days" in space.read("refunds.md")
+
+
+@pytest.mark.parametrize(("redirected", "status"), [("list >/dev/full", 1), ("list >&-", 0), ("propose a.md <&-", 1)])
+def test_closed_and_full_streams_give_no_traceback(space, redirected, status):
+    assert run(["sh", "-c", f"{shlex.join(GITMEM)} {redirected}"], space.root, status=None).returncode == status

@@ -141,3 +141,21 @@ def test_filtered_memory_and_a_broken_policy_are_refused(make):
         make({**NOTES, ".gitattributes": "*.md filter=git-crypt\n"})
     with pytest.raises(PolicyError, match="limts"):
         make({".gitmem.toml": "format = 1\nlimts = []\n"}, name="other")
+
+
+def test_a_renamed_branch_can_be_followed_and_cloned(space, make):
+    space.git("branch", "-m", "main", "trunk")
+    assert "--branch NAME" in space.cli("list", status=1).stderr
+    space.cli("init", "--branch", "trunk")
+    clone = make(name="clone", init=False)
+    clone.git("clone", "-q", space.root, ".")
+    assert clone.init().adoption.branch == "trunk"
+
+
+def test_a_shallow_clone_works_without_the_proposals_that_it_cannot_read(space, make):
+    space.ws.propose("oven.md", "Hot.\n")
+    space.commit({"later.md": "Later.\n"})
+    clone = make(name="clone", init=False)
+    clone.git("clone", "-q", "--depth=1", "--no-single-branch", space.root.as_uri(), ".")
+    assert "--unshallow" in clone.cli("init").stdout
+    assert clone.land("wifi.md", "Ask first.\n").state == "merged"

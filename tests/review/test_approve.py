@@ -385,3 +385,52 @@ def test_two_proposals_that_each_start_an_index_both_merge(space):
 def test_an_agents_message_closes_no_issue_on_a_forge(space):
     space.land("oven.md", FACTS["oven"], message="Fixes #1")
     assert space.git("log", "-2", "--format=%s").split("\n")[0] == "Fixes – #1"
+
+
+def test_nothing_lands_on_a_branch_that_is_being_rebased(space):
+    space.plain_proposal("a/base", {"SOUL.md": "Other.\n"})
+    space.commit({"SOUL.md": "Mine.\n"})
+    proposal = space.ws.propose("oven.md", FACTS["oven"], agent="scout")
+    space.git("rebase", "proposals/a/base", status=1)
+    assert "rebase of main is under way" in space.ws.approve(proposal.id)[0].problem
+    space.git("rebase", "--abort")
+    assert space.ws.approve(proposal.id)[0].state == "merged"
+
+
+def test_entry_numbers_hold_only_for_the_diff_that_was_read(space):
+    corrected = space.read("refunds.md").replace("30", "45")
+    name = space.ws.propose("refunds.md", corrected + "- Red.\n- Blue.\n", agent="scout").id
+    space.cli("diff", name)
+    space.commit({"refunds.md": corrected})
+    assert "entries have changed" in space.cli("approve", name, "--only", "2", status=1).stderr
+
+
+def test_taking_a_side_never_overwrites_text_that_arrived_after_the_diff(space):
+    first, second = changed(space, "30", "45", "a"), changed(space, "30", "60", "b")
+    space.ws.approve(first.id)
+    space.ws.diff(second.id)
+    space.commit({"refunds.md": space.read("refunds.md").replace("45 days", "45 days, never for sale items,")})
+    (refused,) = space.ws.approve(second.id, take="proposed")
+    assert "sale items" in refused.conflicts[0].approved
+    assert space.ws.approve(second.id, take="proposed")[0].state == "merged"
+
+
+def test_rejecting_one_twin_only_flags_the_other(space):
+    first, second = (space.ws.propose(f"{name}.md", FACTS["oven"], agent=name) for name in "ab")
+    space.ws.reject(second.id, reason="A duplicate")
+    assert [(one.id, one.state) for one in space.ws.proposals()] == [(first.id, "flagged")]
+    assert space.ws.approve(first.id)[0].state == "merged"
+    space.cli("verify")
+
+
+def test_text_rejected_for_its_place_may_be_filed_in_the_right_one(space):
+    text = space.read("refunds.md") + "- Gift cards cannot be refunded in cash.\n"
+    space.ws.reject(space.ws.propose("refunds-v2.md", text, agent="a").id, reason="Put it in refunds.md")
+    assert space.ws.propose("refunds.md", text.replace("30", "31"), agent="a").findings == []
+
+
+def test_a_rejected_removal_is_flagged_when_it_comes_again(space):
+    line = "- Refunds above $50 need the manager's approval.\n"
+    space.ws.reject(changed(space, line, "", "a").id, reason="It stays")
+    again = changed(space, line, "", "a")
+    assert (again.state, "It stays" in again.findings[0].message) == ("flagged", True)

@@ -227,3 +227,40 @@ def test_capture_waits_for_a_merge_under_way(space):
 def test_a_file_left_empty_is_flagged(space):
     space.write("refunds.md", "")
     assert rules(space.ws.capture().proposals[0], "flag") == ["mass-removal"]
+
+
+def test_a_card_written_again_keeps_one_text_and_one_index_line(space):
+    index = space.read("MEMORY.md")
+    for day in ("Tuesday", "Friday"):
+        card = f"---\nname: deploys\ndescription: On {day}\n---\nThe team deploys the site every {day} morning.\n"
+        space.write_all({"deploys.md": card, "MEMORY.md": index + f"- [Deploys](deploys.md) — {day}s\n"})
+        (proposal,) = space.ws.capture(agent="scout").proposals
+    space.ws.approve(proposal.id)
+    assert (space.read("deploys.md"), space.read("MEMORY.md").count("deploys.md")) == (card, 1)
+
+
+def test_newer_state_closes_the_state_that_was_held(space):
+    for text in ('{"task": 1,', '{"task": 2}'):
+        space.write("current-task.json", text)
+        space.ws.capture(agent="scout")
+    assert (space.ws.proposals(), space.read("current-task.json")) == ([], '{"task": 2}')
+
+
+def test_a_reordered_log_is_reviewed(space):
+    space.commit({"log/2026-03-01.md": "- One.\n- Two.\n- Three.\n"})
+    space.write("log/2026-03-01.md", "- Three.\n- One.\n- Two.\n")
+    assert space.ws.capture().proposals[0].state == "ready"
+
+
+def test_a_private_file_stays_private(space):
+    (space.root / "refunds.md").chmod(0o700)
+    space.ws.capture()
+    assert (space.root / "refunds.md").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_file_that_cannot_be_proposed_does_not_stop_the_rest(space):
+    (space.root / "refunds.md").unlink()
+    space.write_all({"refunds.md/in.md": "Inside.\n", "oven.md": "Hot.\n"})
+    proposals, skipped = space.ws.capture()
+    assert ([one.paths for one in proposals], len(skipped)) == ([["oven.md"]], 2)
+    assert space.read("refunds.md/in.md") == "Inside.\n"

@@ -229,7 +229,7 @@ def test_whatever_a_reviewer_types_leaves_valid_json(typed, value):
         ("Staging listens on port 8080", "Staging listens on port 8081"),
         ("Standup is on Monday", "Standup is on Tuesday"),
         ("Alice prefers short answers", "Alice prefers very short answers."),
-        ("Deploy with the blue script", "Deploy with the blue script, never by hand"),
+        ("[Ann](ann.md) — likes rye", "[Ann Lee](ann.md) — a regular"),
         ("退款期限是30天", "退款期限是45天"),
     ],
 )
@@ -317,3 +317,8 @@ def test_append_separates_as_the_format_asks(text, addition, path, expected):
 )
 def test_keep_both_turns_an_overwrite_into_an_append(old, new, path, expected):
     assert keep_both(old, new, path) == expected
+
+
+def test_a_longer_sentence_does_not_replace_the_one_that_it_starts_with():
+    older, newer = "- Ana likes tea\n", "- Ana likes tea ceremonies in Kyoto\n"
+    assert supersede("", older, newer, "a.md") == older + newer

@@ -136,3 +136,15 @@ def test_headlines():
 def test_word_diff(old, new, expected):
     marks = {"same": "{}", "removed": "[{}]", "added": "{{{}}}"}
     assert "".join(marks[kind].format(text) for kind, text in word_diff(old, new)) == expected
+
+
+def test_a_clause_dropped_beside_a_changed_value_is_lost():
+    old, new = "- Refunds within 45 days, never for sale items.\n", "- Refunds within 60 days.\n"
+    summary = summarize([FileTexts("a.md", old, new)])
+    assert "never for sale items" in summary.lost[0].text
+    assert [(one.old, one.new) for one in summary.values] == [("45", "60")]
+
+
+def test_a_lone_word_does_not_survive_in_its_twin_under_another_heading():
+    old = "# A\n\n- on\n\n# B\n\n- on\n"
+    assert "absorbed" not in summarize([FileTexts("a.md", old, old.replace("on", "off", 1))]).headline()

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from gitmem import Proposal, Workspace
+from gitmem import Proposal, Refused, Workspace
 from gitmem.cli.options import TEXT, expect_option, json_option, proposals_argument, waiver_options, workspace
 from gitmem.cli.proposals import any_refused, any_stuck, report
 
@@ -70,8 +70,12 @@ def _changed(opened: Workspace, name: str, only: str | None, merge: bool, terms:
     from gitmem.cli.editor import approve_edited
 
     diff = opened.diff(name, mark_shown=False)
+    if diff.proposal.branch is None:
+        raise Refused(f"{diff.proposal.id} is already {diff.proposal.state}", "`gitmem list` shows what is open")
     # Entry numbers come from the diff that was read, and so does the decision to edit.
     given = {"expect": terms["expect"] or diff.last_shown, "allow": terms["allow"], "reason": terms["reason"]}
+    if only and diff.renumbered:
+        raise Refused("the entries have changed since you read them", f"number them again with `gitmem diff {name}`")
     if only:
         return opened.approve_entries(diff, _numbers(only), merge=merge, **given)
     return approve_edited(opened, diff, merge=merge, **given)

@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from gitmem import Finding
@@ -44,6 +46,7 @@ def command(
             click.echo(line, err=True)
         if blocking:
             click.echo("gitmem: commit refused; your edits are still in the folder", err=True)
+        if blocking and not os.environ.get("GITMEM_AGENT"):
             click.echo(hint("to waive a rule: gitmem edit PATH --no-edit --allow RULE --reason TEXT"), err=True)
     else:
         total = f"{count(len(findings), 'finding')}, {len(blocking)} blocking." if findings else "No findings."

@@ -88,7 +88,11 @@ def _act(opened: Workspace, diff: Diff, choice: str) -> Proposal | None:
         return approve_edited(opened, diff)
     if choice == "pick entries":
         return _pick(opened, diff)
-    answers = {conflict[2:]: _settle(opened, conflict) for conflict in diff.proposal.conflicts}
+    answers = {}
+    for conflict in diff.proposal.conflicts:
+        answers[conflict[2:]] = _settle(opened, conflict)
+        if answers[conflict[2:]] is None:
+            return None
     rules = [finding.rule for finding in diff.proposal.findings if finding.severity == "block"]
     waived = rules if choice == "waive and approve" else []
     return opened.approve(
@@ -101,12 +105,16 @@ def _act(opened: Workspace, diff: Diff, choice: str) -> Proposal | None:
     )[0]
 
 
-def _settle(opened: Workspace, conflict: Conflict) -> str:
+def _settle(opened: Workspace, conflict: Conflict) -> str | None:
     click.echo("\n".join(conflict_lines(conflict)))
-    choice = _ask("Keep ", {"a": "approved", "p": "proposed", "e": "edited text"})
+    choice = _ask("Keep ", {"a": "approved", "p": "proposed", "e": "edited text", "b": "back"})
+    if choice == "back":
+        return None
     if choice != "edited text":
         return getattr(conflict, choice) or ""
-    text = decode(edited(opened, encode(conflict.proposed or conflict.approved or ""), conflict.path))
+    text = decode(
+        edited(opened, encode(conflict.proposed or conflict.approved or ""), conflict.path, may_be_empty=True)
+    )
     return text.rstrip("\r\n") if conflict.line else text
 
 
