@@ -6,17 +6,17 @@ from gitmem.git.repo import Repo
 from gitmem.policy.model import Policy
 
 SCHEMA = facts.SCHEMA + recent.SCHEMA + decisions.SCHEMA + refusals.SCHEMA + pending.SCHEMA
-REVISION = 2
+REVISION = 3
 
 
 class Catalog:
     def __init__(self, db: Database, repo: Repo, policy: Policy) -> None:
         self.db = db
-        self.facts = facts.Facts(db, repo, policy)
+        self.pending = pending.Pending(db)
+        self.facts = facts.Facts(db, repo, policy, self.pending)
         self.recent = recent.Recent(db, repo, policy)
         self.refusals = refusals.Refusals(db, repo, policy)
         self.decisions = decisions.Decisions(db, repo, policy, self.refusals)
-        self.pending = pending.Pending(db)
         # Tiers, limits and reviewers' keys shape every row.
         if db.get("policy") != policy.text:
             for part in (self.facts, self.recent, self.decisions, self.pending):

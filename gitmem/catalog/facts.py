@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitmem.catalog.database import Database
 from gitmem.catalog.marks import NO_FACTS, Profile, name_mark, profile
+from gitmem.catalog.pending import ANY_FACT, Pending
 from gitmem.git.objects import MissingObject
 from gitmem.git.repo import Repo
 from gitmem.git.trees import Blob, Change
@@ -39,16 +40,16 @@ class Shift(NamedTuple):
     lost: set[int]
 
 
+def in_a_total(policy: Policy, path: str) -> bool:
+    return any(limit.total and limit.covers(path, policy.tier(path)) for limit in policy.limits)
+
+
 class Facts:
-    def __init__(self, db: Database, repo: Repo, policy: Policy) -> None:
+    def __init__(self, db: Database, repo: Repo, policy: Policy, pending: Pending) -> None:
+        self._pending = pending
         self._db = db
         self._repo = repo
         self._policy = policy
-
-    @property
-    def epoch(self) -> str:
-        """Changes when a file does that can bear on another file's findings; logs and state seldom can."""
-        return self._db.get("facts epoch")
 
     def follow(self, tree: str, progress: Progress | None = None) -> None:
         indexed = self._db.get("facts tree")
@@ -61,16 +62,19 @@ class Facts:
             changes = self._repo.trees.diff("", tree)
         changes = [change for change in changes if self._policy.is_memory(change.path)]
         for start in range(0, len(changes), _BATCH):
-            self._index(changes[start : start + _BATCH])
+            shifts = self._index(changes[start : start + _BATCH]).values()
+            if indexed:
+                self._pending.outdate({mark for shift in shifts for mark in shift.gained | shift.lost})
             if progress and len(changes) > _BATCH:
                 progress("Indexing", min(start + _BATCH, len(changes)), len(changes))
         self._db.set("facts tree", tree)
         if any(map(self._bears_on_others, changes)):
-            self._db.set("facts epoch", tree)
+            self._pending.outdate([ANY_FACT])
 
     def forget(self) -> None:
         self._db.clear("files", "marks", "loads")
         self._db.set("facts tree", "")
+        self._pending.outdate_all()
 
     @contextmanager
     def trial(self, changes: Sequence[Change]) -> Iterator[dict[str, Shift]]:
@@ -134,5 +138,4 @@ class Facts:
 
     def _bears_on_others(self, change: Change) -> bool:
         tier = self._policy.tier(change.path)
-        counted = any(limit.total and limit.covers(change.path, tier) for limit in self._policy.limits)
-        return counted or tier not in ("log", "state")
+        return in_a_total(self._policy, change.path) or tier not in ("log", "state")

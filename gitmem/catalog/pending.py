@@ -15,6 +15,8 @@ CREATE INDEX pending_subjects_by_id ON pending_subjects (id);
 CREATE TABLE pending_marks (mark INTEGER, id TEXT, path TEXT, PRIMARY KEY (mark, id)) WITHOUT ROWID;
 CREATE INDEX pending_marks_by_id ON pending_marks (id);
 """
+ANY_FACT = 0
+"""The mark watched by a proposal whose verdict can change with any file but logs and state."""
 _TABLES = ("pending", "pending_subjects", "pending_marks")
 
 
@@ -87,17 +89,28 @@ class Pending:
             json.dumps(list(map(json.dumps, paths))),
         )
 
-    def remember(self, proposal: Proposal, stamp: str, marks: Mapping[int, str]) -> None:
+    def remember(self, proposal: Proposal, stamp: str, marks: Mapping[int, str | None]) -> None:
+        """`marks` are those that the verdict rests on; those of its own new facts have their file's path."""
         sql = "UPDATE pending SET stamp = ?, judged = ? WHERE id = ?"
         self._db.run(sql, stamp, json.dumps(proposal), proposal.id)
         self._db.run("DELETE FROM pending_marks WHERE id = ?", proposal.id)
         rows = [(mark, proposal.id, path) for mark, path in marks.items()]
         self._db.run_many("INSERT INTO pending_marks VALUES (?, ?, ?)", rows)
 
+    def outdate(self, marks: Iterable[int]) -> None:
+        self._db.run(
+            """UPDATE pending SET stamp = NULL WHERE id IN (
+                 SELECT id FROM pending_marks WHERE mark IN (SELECT value FROM json_each(?)))""",
+            json.dumps(list(marks)),
+        )
+
+    def outdate_all(self) -> None:
+        self._db.run("UPDATE pending SET stamp = NULL")
+
     def remembered(self) -> dict[str, tuple[str, Proposal]]:
         """Each judged proposal, with the stamp of the state that it was judged in."""
         judged = {}
-        for stamp, stored in self._db.run("SELECT stamp, judged FROM pending WHERE judged IS NOT NULL"):
+        for stamp, stored in self._db.run("SELECT stamp, judged FROM pending WHERE stamp IS NOT NULL"):
             fields = json.loads(stored)
             fields[5:7] = [Finding(*row) for row in fields[5]], [Conflict(*row) for row in fields[6]]
             judged[fields[0]] = stamp, Proposal(*fields)
@@ -107,7 +120,7 @@ class Pending:
         """For each proposal with a fact that an older one files elsewhere: its path, that one's id and path."""
         rows = self._db.run(
             """SELECT mine.id, mine.path, theirs.id, theirs.path FROM json_each(?) asked
-               CROSS JOIN pending_marks mine ON mine.id = asked.value
+               CROSS JOIN pending_marks mine ON mine.id = asked.value AND mine.path IS NOT NULL
                CROSS JOIN pending_marks theirs ON theirs.mark = mine.mark AND theirs.path <> mine.path
                CROSS JOIN pending me ON me.id = mine.id CROSS JOIN pending them ON them.id = theirs.id
                WHERE (them.created, them.seq) < (me.created, me.seq)""",

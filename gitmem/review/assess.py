@@ -70,20 +70,17 @@ def describe(store: Store, branch: Branch, assessment: Assessment, *, history: b
 
 
 def remember(store: Store, proposal: Proposal, assessment: Assessment) -> Proposal:
-    store.catalog.pending.remember(proposal, stamp(store, proposal), assessment.verdict.new_facts)
+    catalog, verdict = store.catalog, assessment.verdict
+    marks = {**dict.fromkeys(verdict.watched), **verdict.new_facts}
+    catalog.pending.remember(proposal, stamp(store, proposal, catalog.refusals.epoch), marks)
     return proposal
 
 
-def stamp(store: Store, proposal: Proposal, epochs: str | None = None) -> str:
-    """Changes whenever the verdict on a proposal may have."""
+def stamp(store: Store, proposal: Proposal, refusals: str) -> str:
+    """Changes with the proposal, its own files and what was rejected. The catalog watches the other files."""
     tree, trees = store.tree, store.repo.trees
     files = "".join(blob.oid[:12] if (blob := trees.file(tree, path)) else "-" for path in proposal.paths)
-    return f"{proposal.tip} {epochs or epochs_now(store)} {files}"
-
-
-def epochs_now(store: Store) -> str:
-    catalog = store.indexed()
-    return f"{catalog.facts.epoch} {catalog.refusals.epoch}"
+    return f"{proposal.tip} {refusals} {files}"
 
 
 def with_decisions(store: Store, proposals: Sequence[Proposal]) -> list[Proposal]:

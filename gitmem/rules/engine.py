@@ -5,6 +5,8 @@ from importlib import import_module
 from typing import NamedTuple
 
 from gitmem.catalog.catalog import Catalog
+from gitmem.catalog.facts import in_a_total
+from gitmem.catalog.pending import ANY_FACT
 from gitmem.git.repo import Repo
 from gitmem.git.trees import SUBMODULE, Change
 from gitmem.policy.model import MAX_FILE_BYTES, RULES, Policy
@@ -28,6 +30,17 @@ class Verdict(NamedTuple):
     @property
     def new_facts(self) -> Mapping[int, str]:
         return new_facts(self.check)
+
+    @property
+    def watched(self) -> set[int]:
+        """The marks whose coming or going in other files could change this verdict."""
+        policy, shifts = self.check.policy, self.check.shifts or {}
+        far_reaching = (
+            policy.pointers.page
+            or any(one.rule == "no-copies" for one in self.findings)
+            or any(in_a_total(policy, path) for path in shifts)
+        )
+        return {mark for shift in shifts.values() for mark in shift.gained} | ({ANY_FACT} if far_reaching else set())
 
 
 def judge(

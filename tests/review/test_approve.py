@@ -434,3 +434,17 @@ def test_a_rejected_removal_is_flagged_when_it_comes_again(space):
     space.ws.reject(changed(space, line, "", "a").id, reason="It stays")
     again = changed(space, line, "", "a")
     assert (again.state, "It stays" in again.findings[0].message) == ("flagged", True)
+
+
+def test_a_listed_verdict_follows_changes_to_other_files(space):
+    def states():
+        return [one.state for one in space.ws.proposals()]
+
+    space.ws.propose("oven.md", FACTS["oven"], agent="a")
+    space.ws.propose("prices-v2.md", "Dearer.\n", agent="a")
+    space.ws.propose("bread.md", "A loaf of rye costs 4 dollars in the shop.\n", agent="a")
+    assert states() == ["ready"] * 3
+    space.commit({"prices.md": f"{FACTS['oven']}\n\nA loaf of rye costs 5 dollars in the shop.\n"})
+    assert states() == ["blocked", "blocked", "flagged"]
+    space.commit({"prices.md": "Cheap.\n"})
+    assert states() == ["ready", "blocked", "ready"]
