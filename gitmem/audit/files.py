@@ -1,5 +1,6 @@
 """A file through history: its earlier and later names, and its size."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
@@ -48,7 +49,8 @@ def known_path(store: Store, history: History, path: str | None) -> str:
             return spelling
     from gitmem.review.writes import memory_path
 
-    name = path if store.policy.is_memory(f"{path}/any.md") else memory_path(store, path)
+    may_be_folder = not posixpath.splitext(path)[1] and store.policy.is_memory(f"{path}/any.md")
+    name = path if may_be_folder else memory_path(store, path)
     raise NotFound(f"approved memory has never had {name}", "`gitmem log` names the files")
 
 
