@@ -130,7 +130,8 @@ class Facts:
         if lost:
             db.run_many("DELETE FROM marks WHERE mark = ? AND file = ?", [(mark, file) for mark in lost])
         if gained:
-            db.run("INSERT INTO marks SELECT value, ? FROM json_each(?)", file, str(list(gained)))
+            # With OR IGNORE, SQLite keeps no journal to undo half a statement, which would triple the cost.
+            db.run("INSERT OR IGNORE INTO marks SELECT value, ? FROM json_each(?)", file, str(list(gained)))
         for number, limit in enumerate(self._policy.limits):
             if limit.total and limit.covers(path, tier):
                 db.run("INSERT OR REPLACE INTO loads VALUES (?, ?, ?)", path, number, limit.amount(text))
