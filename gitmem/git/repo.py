@@ -15,6 +15,7 @@ from gitmem.git.trees import Trees
 
 _FACTS = ("--show-object-format", "--absolute-git-dir", "--git-common-dir", "--is-bare-repository")
 _FATAL = 128
+NOT_A_WORKSPACE_HINT = "`gitmem inbox` lists your workspaces and -C DIR picks one; `gitmem init` adopts this folder"
 
 
 class Repo:
@@ -132,7 +133,7 @@ class Repo:
         except GitError as error:
             if "not a git repository" not in error.message:
                 return error
-        return NotFound(f"{self.git.directory} is not a gitmem workspace", "run `gitmem init` there")
+        return NotFound(f"{self.git.directory} is not a gitmem workspace", NOT_A_WORKSPACE_HINT)
 
 
 def _login() -> str:

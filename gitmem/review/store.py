@@ -11,7 +11,7 @@ from gitmem.catalog.catalog import REVISION, SCHEMA, Catalog
 from gitmem.catalog.database import IN_MEMORY, Database
 from gitmem.errors import GitmemError, NotFound, Refused
 from gitmem.git.refs import HEADS, RefMoved
-from gitmem.git.repo import Repo
+from gitmem.git.repo import NOT_A_WORKSPACE_HINT, Repo
 from gitmem.git.trees import Blob
 from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.policy.parse import parse_policy
@@ -87,7 +87,7 @@ class Store:
             message = f"{self.repo.root} is not a gitmem workspace: branch {self.branch} has no {POLICY_FILE}"
             renamed = not self.approved and self.repo.config.get(BRANCH_KEY) == self.branch
             hint = f"if {self.branch} was renamed, run `gitmem init --branch NAME`; otherwise `gitmem init`"
-            raise NotFound(message, hint if renamed else "run `gitmem init` there")
+            raise NotFound(message, hint if renamed else NOT_A_WORKSPACE_HINT)
         if self._policy is None or self._policy[0] != blob.oid:
             self._policy = blob.oid, parse_policy(self.repo.objects.read(blob.oid))
         return self._policy[1]

@@ -1,5 +1,6 @@
 import difflib
 import os
+import shlex
 from collections.abc import Iterator
 from importlib import import_module
 
@@ -17,7 +18,7 @@ _RUNTIMES = ("claude-code", "openclaw", "hermes")
 
 
 @click.command("connect")
-@click.argument("runtime", type=click.Choice([*_RUNTIMES, *clients.PLACES]))
+@click.argument("runtime", metavar="RUNTIME", type=click.Choice([*_RUNTIMES, *clients.PLACES]))
 @click.option("--workspace", type=click.Path(file_okay=False), help="The memory folder, if not the runtime's own.")
 @click.option("--agent", type=TEXT, metavar="NAME", help="The name on its proposals; by default the runtime's.")
 @click.option("--identity", is_flag=True, help="Load the identity files again on every turn (claude-code, hermes).")
@@ -67,7 +68,12 @@ def command(
             click.echo(safe(note), err=True)
         click.echo(safe(plan.by_hand))
     else:
-        show(_lines(plan, sum(adoption.files.values()) if adoption else None, dry_run=dry_run))
+        lines = list(_lines(plan, sum(adoption.files.values()) if adoption else None, dry_run=dry_run))
+        if plan.folder and plan.changes and not (dry_run or remove):
+            lines.append(safe(f"Review what it learns with: gitmem -C {shlex.quote(plan.folder)} review"))
+        if learn_every:
+            lines.append("Learning needs a model command in that workspace's `gitmem.learnCommand` Git setting.")
+        show(lines)
     if plan.by_hand and not (pasted or dry_run):
         click.get_current_context().exit(1)
 
