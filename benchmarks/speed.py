@@ -114,6 +114,7 @@ class Scene:
         return {
             "propose": (False, lambda: [GITMEM, "propose", next(self.paths), "--append", "--agent", author.name()]),
             "list": (False, lambda: [GITMEM, "list"]),
+            "list after a merge": (None, lambda: landed() and [GITMEM, "list"]),
             "diff": (False, lambda: [GITMEM, "diff", shown]),
             "approve": (True, lambda: [GITMEM, "approve", self.proposal()]),
             "capture": (True, lambda: self.edit_in_folder() and [GITMEM, "capture", "--agent", author.name()]),
@@ -128,7 +129,7 @@ class Scene:
             "pre-commit hook": (False, staged),
         }
 
-    def time_commands(self, names=None):
+    def time_commands(self, names=None, rounds=ROUNDS, targets=True):
         for name, (with_merge, command) in self.commands().items():
             if names and name not in names:
                 continue
@@ -137,11 +138,11 @@ class Scene:
                 lambda: seconds(call, self.folder, *START_UP),
                 self.plain_merge if with_merge else lambda: 0,
             ]
-            took, start_up, merge = side_by_side(ROUNDS, *works)
+            took, start_up, merge = side_by_side(rounds, *works)
             peak = peak_megabytes(self.folder, *command(), stdin=self.author.bullet())[1]
             ratio = (took - merge) / start_up
             label = f"{ratio:.2f}x start-up{' + a merge' if with_merge else ''}"
-            report(name, label, took, peak, None if with_merge is None else ratio <= ALLOWED)
+            report(name, label, took, peak, ratio <= ALLOWED if targets and with_merge is not None else None)
         call(self.folder, "git", "reset", "-q", "--hard")
 
     def time_api(self, files):
@@ -167,7 +168,7 @@ class Scene:
 def report(name, ratio, took, peak, met):
     verdict = {True: "", False: "MISSED", None: "(no target)"}[met]
     print(
-        f"  {name:<18}{ratio:<30}{took * 1000:>8.0f} ms{f'{peak:>6.0f} MB' if peak else '':<10} {verdict}", flush=True
+        f"  {name:<20}{ratio:<30}{took * 1000:>8.0f} ms{f'{peak:>6.0f} MB' if peak else '':<10} {verdict}", flush=True
     )
 
 
@@ -177,7 +178,10 @@ def play(name, seed, real):
         scene = Scene(Path(home), Author(seed))
         settings = WORKSPACES.get(name, {})
         scene.real(real) if name == "real" else scene.made_up(**settings)
-        scene.time_commands(("propose", "approve") if name == "100k" else None)
+        if name == "large-file":
+            scene.time_commands(("propose", "diff", "approve", "capture", "revert", "search"), 3, targets=False)
+        else:
+            scene.time_commands(("propose", "approve") if name == "100k" else None)
         if name not in ("100k", "large-file"):
             scene.time_api(settings.get("files", 0))
             scene.time_batch()

@@ -92,6 +92,7 @@ def _adopt(store: Store, directory: str, request: Request, waived: Mapping[str, 
     commit, created, skipped = None, list[str](), list[Skipped]()
     if not governed:
         require_reviewer("adopt a folder")
+        _refuse_second_workspace(store)
         files = _first_files(store, listing, root, request.layout)
         policy = parse_policy(files.get(POLICY_FILE) or read_if_there(worktree.file(POLICY_FILE)) or b"")
         commit, skipped = first_commit(store, policy, files, waived)
@@ -106,6 +107,17 @@ def _adopt(store: Store, directory: str, request: Request, waived: Mapping[str, 
     store.publish_pathspecs()
     hooks.install(repo)
     return _report(store, commit, created, [*skipped, *_not_memory(store, listing)])
+
+
+def _refuse_second_workspace(store: Store) -> None:
+    """A clone may have checked out nothing, or another branch, of a repo that is a workspace already."""
+    repo = store.repo
+    tips = repo.refs.under("refs/remotes/origin/")
+    for branch, tip in tips.items() if REVIEWS_BRANCH in tips else ():
+        policy = None if branch.startswith(PROPOSALS) else repo.trees.read(repo.tree_of(tip), POLICY_FILE)
+        if policy and parse_policy(policy).branch == branch:
+            hint = f"run `git switch {branch}` and `git pull`, then `gitmem init` again"
+            raise Refused(f"origin is a workspace already, approved on {branch}", hint)
 
 
 def _first_files(store: Store, listing: Sequence[str], root: str, named: str | None) -> dict[str, bytes]:

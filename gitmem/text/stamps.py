@@ -18,7 +18,9 @@ def is_stamp(entry: Entry) -> bool:
         field = re.sub(r'[_" -]', "", re.split(r"[.,]", entry.name)[-1])
         dated = any(map(str.isdigit, entry.key)) or field == "originSessionId"
         return dated and len(entry.key) < 120 and re.fullmatch(_FIELD, field) is not None
-    return len(entry.key) < 120 and entry.kind != "row" and re.fullmatch(_LINE, entry.key) is not None
+    # The words come first, since compiling the pattern is a hundredth of a short command.
+    worded = len(entry.key) < 120 and any(word in entry.key.lower() for word in ("updat", "modif", "更新"))
+    return worded and entry.kind != "row" and re.fullmatch(_LINE, entry.key) is not None
 
 
 def later(ours: Entry, theirs: Entry) -> Entry | None:

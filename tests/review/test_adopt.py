@@ -159,3 +159,13 @@ def test_a_shallow_clone_works_without_the_proposals_that_it_cannot_read(space, 
     clone.git("clone", "-q", "--depth=1", "--no-single-branch", space.root.as_uri(), ".")
     assert "--unshallow" in clone.cli("init").stdout
     assert clone.land("wifi.md", "Ask first.\n").state == "merged"
+
+
+def test_a_clone_that_checked_out_nothing_starts_no_second_workspace(space, make, tmp_path):
+    space.git("init", "-q", "--bare", "-b", "master", tmp_path / "remote.git")
+    space.git("push", "-q", "--all", tmp_path / "remote.git")
+    clone = make(name="clone", init=False)
+    clone.git("clone", "-q", tmp_path / "remote.git", ".")
+    assert "git switch main" in clone.cli("init", status=1).stderr
+    clone.git("switch", "main")
+    assert clone.init().adoption.commit is None
