@@ -61,8 +61,8 @@ class Git:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
-        except FileNotFoundError as error:
-            raise GitError(f"cannot run Git: {error.filename} was not found", "install Git 2.39 or newer") from error
+        except OSError as error:
+            raise not_started(error) from error
 
     def run(
         self,
@@ -149,6 +149,11 @@ class Pipe:
     def _answers(self) -> IO[bytes]:
         assert self._process is not None
         return cast(IO[bytes], self._process.stdout)
+
+
+def not_started(error: OSError) -> GitError:
+    hint = "install Git 2.39 or newer" if isinstance(error, FileNotFoundError) else "check the machine's resources"
+    return GitError(f"cannot run Git: {error}", hint)
 
 
 def locked(path: str) -> GitError:

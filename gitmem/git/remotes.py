@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from gitmem.errors import GitError, NotFound
+from gitmem.git.process import not_started
 from gitmem.git.refs import RefUpdate
 from gitmem.git.repo import Repo
 from gitmem.text.entries import decode
@@ -113,13 +114,16 @@ class Remote:
         variables = {name: os.environ.get(name, value) for name, value in stalls.items()}
         # A hook of another repo may have started us, with its own GIT_DIR.
         variables |= {"GIT_DIR": self._repo.git_dir, **({} if self._interactive else _NO_PROMPTS), **(env or {})}
-        result: tuple[int, str, str] = self._git.execute(
-            ["git", *_SETTINGS, *args],
-            with_extended_output=True,
-            with_exceptions=False,
-            env=variables,
-            start_new_session=not self._interactive,  # ssh would ask on the controlling terminal
-        )
+        try:
+            result: tuple[int, str, str] = self._git.execute(
+                ["git", *_SETTINGS, *args],
+                with_extended_output=True,
+                with_exceptions=False,
+                env=variables,
+                start_new_session=not self._interactive,  # ssh would ask on the controlling terminal
+            )
+        except OSError as error:
+            raise not_started(error) from error
         return result
 
 
