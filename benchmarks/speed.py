@@ -2,7 +2,7 @@
 
 python benchmarks/speed.py [--seed N] [--real REPO] [--only SCENE...]
 
-Start-up is `python -c "import click, git"`. The rules and fsync are on. The whole run takes about half an hour.
+Start-up is `python -c "import click, git"`. The rules and fsync are on. The whole run takes about twenty minutes.
 """
 
 import argparse
@@ -51,7 +51,11 @@ class Scene:
         by_git = seconds(call, self.plain, "git", "add", "-A") + seconds(call, self.plain, "git", "commit", "-qm", "A")
         took, peak = peak_megabytes(self.folder, GITMEM, "init")
         report(
-            "init", f"{took / by_git:.1f}x git add and commit", took, peak, took <= 3 * by_git if files > 100 else None
+            "init",
+            f"{took / by_git:.1f}x git add and commit",
+            took,
+            peak,
+            {10_000: took <= 3 * by_git, 100_000: peak < 300}.get(files),
         )
         self._open(paths, waiting)
 

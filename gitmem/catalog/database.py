@@ -105,7 +105,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
-        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY;")
+        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -80000; PRAGMA temp_store = MEMORY;")
         return connection
 
     def _inode_on_disk(self) -> int:

@@ -1,13 +1,15 @@
 """The memory files of one tree, indexed by their marks and kept current from tree diffs."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from gitmem.catalog.database import Database
 from gitmem.catalog.marks import NO_FACTS, Profile, name_mark, profile
 from gitmem.catalog.pending import ANY_FACT, Pending
+from gitmem.catalog.workers import mapper_for
 from gitmem.git.objects import MissingObject
 from gitmem.git.repo import Repo
 from gitmem.git.trees import Blob, Change
@@ -40,6 +42,28 @@ class Shift(NamedTuple):
     lost: set[int]
 
 
+class _File(NamedTuple):
+    path: str
+    blob: Blob | None
+    tier: str
+    holds_facts: bool
+    data: bytes
+
+
+_Examined = tuple[Profile, set[int], str]
+"""A file's profile, its marks, and its sketch as stored."""
+
+
+def _examine(file: _File) -> _Examined:
+    found = profile(decode(file.data), file.path) if file.holds_facts else NO_FACTS
+    return found, found.marks() | {name_mark(file.path)} if file.blob else set(), str(list(found.sketch))
+
+
+def _examine_briefly(file: _File) -> _Examined:
+    """Without the profile, which only the rules read, and which is slow to send between processes."""
+    return NO_FACTS, *_examine(file)[1:]
+
+
 def in_a_total(policy: Policy, path: str) -> bool:
     return any(limit.total and limit.covers(path, policy.tier(path)) for limit in policy.limits)
 
@@ -61,12 +85,13 @@ class Facts:
             self.forget()
             changes = self._repo.trees.diff("", tree)
         changes = [change for change in changes if self._policy.is_memory(change.path)]
-        for start in range(0, len(changes), _BATCH):
-            shifts = self._index(changes[start : start + _BATCH]).values()
-            if indexed:
-                self._pending.outdate({mark for shift in shifts for mark in shift.gained | shift.lost})
-            if progress and len(changes) > _BATCH:
-                progress("Indexing", min(start + _BATCH, len(changes)), len(changes))
+        with mapper_for(len(changes)) as mapper:
+            for start in range(0, len(changes), _BATCH):
+                shifts = self._index(changes[start : start + _BATCH], partial(mapper, _examine_briefly)).values()
+                if indexed:
+                    self._pending.outdate({mark for shift in shifts for mark in shift.gained | shift.lost})
+                if progress and len(changes) > _BATCH:
+                    progress("Indexing", min(start + _BATCH, len(changes)), len(changes))
         self._db.set("facts tree", tree)
         if any(map(self._bears_on_others, changes)):
             self._pending.outdate([ANY_FACT])
@@ -80,7 +105,7 @@ class Facts:
     def trial(self, changes: Sequence[Change]) -> Iterator[dict[str, Shift]]:
         """The index as it would be after these changes to memory."""
         with self._db.undone_afterwards():
-            yield self._index(changes)
+            yield self._index(changes, partial(map, _examine))
 
     def files(self) -> list[Listed]:
         rows = self._db.run("SELECT path, mode, oid, tier, size FROM files ORDER BY path")
@@ -96,6 +121,15 @@ class Facts:
             )
         )
 
+    def sharing_any(self) -> set[str]:
+        """The files that have any mark in common with another: one pass, for a look at all of them."""
+        return set(
+            self._db.column(
+                """SELECT DISTINCT path FROM (SELECT mark FROM marks GROUP BY mark HAVING count(*) > 1)
+                   CROSS JOIN marks USING (mark) CROSS JOIN files ON id = file"""
+            )
+        )
+
     def holders(self, mark: int) -> list[str]:
         """The first few files with a mark, longest known first."""
         sql = "SELECT path FROM marks JOIN files ON id = file WHERE mark = ? ORDER BY file LIMIT ?"
@@ -108,21 +142,25 @@ class Facts:
         """What each file adds to the policy's limit of that number."""
         return dict(self._db.run("SELECT path, amount FROM loads WHERE total = ?", total))
 
-    def _index(self, changes: Sequence[Change]) -> dict[str, Shift]:
-        readable = [change for change in changes if change.new and change.new.is_regular]
-        oids = [change.new.oid for change in readable if change.new]
-        contents = self._repo.objects.read_each(oids, MAX_FILE_BYTES)
-        data = {change.path: content for change, content in zip(readable, contents, strict=True)}
-        return {path: self._index_file(path, new, data.get(path) or b"") for path, _, new in changes}
+    def _index(
+        self, changes: Sequence[Change], examine: Callable[[list[_File]], Iterable[_Examined]]
+    ) -> dict[str, Shift]:
+        readable = [(path, new.oid) for path, _, new in changes if new and new.is_regular]
+        contents = self._repo.objects.read_each([oid for _, oid in readable], MAX_FILE_BYTES)
+        data = {path: content for (path, _), content in zip(readable, contents, strict=True)}
+        files = [
+            _File(path, new, tier, self._policy.holds_facts(path, tier), data.get(path) or b"")
+            for path, _, new in changes
+            for tier in [self._policy.tier(path)]
+        ]
+        return {file.path: self._index_file(file, found) for file, found in zip(files, examine(files), strict=True)}
 
-    def _index_file(self, path: str, blob: Blob | None, data: bytes) -> Shift:
-        db, text, tier = self._db, decode(data), self._policy.tier(path)
-        found = profile(text, path) if self._policy.holds_facts(path, tier) else NO_FACTS
-        marks = found.marks() | {name_mark(path)} if blob else set()
+    def _index_file(self, indexed: _File, examined: _Examined) -> Shift:
+        db, (path, blob, tier, _, data), (found, marks, sketch) = self._db, indexed, examined
         file, before = db.run("SELECT id, marks FROM files WHERE path = ?", path).fetchone() or (None, "[]")
         had = set(json.loads(before)) if file else set()
         if blob:
-            row = (file, path, *blob, tier, len(data), str(list(marks)), str(list(found.sketch)))
+            row = (file, path, *blob, tier, len(data), str(list(marks)), sketch)
             file = db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row).lastrowid
         else:
             db.run("DELETE FROM files WHERE id = ?", file)
@@ -134,7 +172,7 @@ class Facts:
             db.run("INSERT OR IGNORE INTO marks SELECT value, ? FROM json_each(?)", file, str(list(gained)))
         for number, limit in enumerate(self._policy.limits):
             if limit.total and limit.covers(path, tier):
-                db.run("INSERT OR REPLACE INTO loads VALUES (?, ?, ?)", path, number, limit.amount(text))
+                db.run("INSERT OR REPLACE INTO loads VALUES (?, ?, ?)", path, number, limit.amount(decode(data)))
         return Shift(found, gained, lost)
 
     def _bears_on_others(self, change: Change) -> bool:

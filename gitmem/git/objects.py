@@ -173,7 +173,9 @@ class Objects:
                 pack.append(byte | 128)
                 byte, size = size & 127, size >> 7
             pack.append(byte)
-            pack += zlib.compress(data, 0 if kind == "tree" else 1)
+            # For a short note, setting up zlib's full-sized tables takes longer than compressing.
+            packer = zlib.compressobj(0 if kind == "tree" else 1, zlib.DEFLATED, *((12, 4) if len(data) < 4096 else ()))
+            pack += packer.compress(data) + packer.flush()
         return bytes(pack + hashlib.new(self._algorithm, pack).digest())
 
 

@@ -1,6 +1,6 @@
 """What a rule is given: one change, and the catalog as it would be afterwards."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,6 +56,7 @@ class Check:
         others: Sequence[Change] = (),
         agent: str | None = None,
         proposal: str | None = None,
+        sharing: Container[str] = (),
     ) -> None:
         self.repo = repo
         self.policy = policy
@@ -67,6 +68,8 @@ class Check:
         """The changes outside memory."""
         self.agent = agent
         self.proposal = proposal
+        self.sharing = sharing
+        """With no `shifts`: the files that have a mark in common with another."""
 
     @cached_property
     def summary(self) -> "Summary":

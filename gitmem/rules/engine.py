@@ -63,10 +63,10 @@ def judge(
 def judge_all(repo: Repo, policy: Policy, catalog: Catalog, progress: Progress | None = None) -> list[Finding]:
     """The findings on every file in the catalog, old mess included."""
     changes = [Change(listed.path, None, listed.blob) for listed in catalog.facts.files()]
-    findings = []
+    findings, sharing = [], catalog.facts.sharing_any()
     for start in range(0, len(changes), _BATCH):
         files, too_large = _read(repo, policy, changes[start : start + _BATCH])
-        findings += [*too_large, *_run(Check(repo, policy, catalog, files, None))]
+        findings += [*too_large, *_run(Check(repo, policy, catalog, files, None, sharing=sharing))]
         if progress and len(changes) > _BATCH:
             progress("Checking", min(start + _BATCH, len(changes)), len(changes))
     return in_order(findings)

@@ -29,7 +29,7 @@ def check(check: Check) -> Iterator[Problem]:
         if file.tier == "archive":
             continue
         shift = check.shifts[file.path] if check.shifts is not None else None
-        if shift and not shift.gained - moved:
+        if not (shift.gained - moved if shift else file.path in check.sharing):
             continue
         shared = check.catalog.facts.shared(file.path)
         if shared := shared & shift.gained - moved if shift else shared:

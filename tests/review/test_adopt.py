@@ -169,3 +169,10 @@ def test_a_clone_that_checked_out_nothing_starts_no_second_workspace(space, make
     assert "git switch main" in clone.cli("init", status=1).stderr
     clone.git("switch", "main")
     assert clone.init().adoption.commit is None
+
+
+def test_a_large_folder_is_indexed_like_a_small_one(make):
+    notes = {f"n{number}.md": f"Crate c{number} holds nothing but lot l{number}.\n" for number in range(2100)}
+    space = make(notes | {"twin.md": "# Twin\n\n" + notes["n2050.md"]}, init=False)
+    assert [(one["rule"], one["path"]) for one in space.json("init")["findings"]] == [("one-home", "twin.md")]
+    assert rules(space.ws.propose("again.md", notes["n7.md"])) == ["one-home"]
