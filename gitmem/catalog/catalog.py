@@ -6,7 +6,7 @@ from gitmem.git.repo import Repo
 from gitmem.policy.model import Policy
 
 SCHEMA = facts.SCHEMA + recent.SCHEMA + decisions.SCHEMA + refusals.SCHEMA + pending.SCHEMA
-REVISION = 5
+REVISION = 6
 
 
 class Catalog:

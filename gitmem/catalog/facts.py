@@ -87,9 +87,10 @@ class Facts:
         changes = [change for change in changes if self._policy.is_memory(change.path)]
         with mapper_for(len(changes)) as mapper:
             for start in range(0, len(changes), _BATCH):
-                shifts = self._index(changes[start : start + _BATCH], partial(mapper, _examine_briefly)).values()
+                shifts = self._index(changes[start : start + _BATCH], partial(mapper, _examine_briefly))
                 if indexed:
-                    self._pending.outdate({mark for shift in shifts for mark in shift.gained | shift.lost})
+                    moved = {mark for shift in shifts.values() for mark in shift.gained | shift.lost}
+                    self._pending.outdate(moved.union(map(name_mark, shifts)))
                 if progress and len(changes) > _BATCH:
                     progress("Indexing", min(start + _BATCH, len(changes)), len(changes))
         self._db.set("facts tree", tree)

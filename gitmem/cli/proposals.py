@@ -21,12 +21,16 @@ _CONFLICT_LINES = 12
 
 
 def state(proposal: Proposal, width: int = 0) -> str:
-    return style(proposal.state.ljust(width), _STATE_COLOURS.get(proposal.state), bold=True)
+    return click.style(proposal.state.ljust(width), _STATE_COLOURS.get(proposal.state), bold=True)
 
 
 def paths(names: Sequence[str]) -> str:
+    return safe(_listed(names))
+
+
+def _listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _PATHS_LISTED} more" if len(names) > _PATHS_LISTED else ""
-    return safe(", ".join(names[:_PATHS_LISTED]) + more)
+    return ", ".join(names[:_PATHS_LISTED]) + more
 
 
 def finding_lines(findings: Sequence[Finding], margin: str = "") -> Iterator[str]:
@@ -53,14 +57,22 @@ def conflict_lines(conflict: Conflict, margin: str = "") -> Iterator[str]:
 
 def queue_lines(proposals: Sequence[Proposal]) -> Iterator[str]:
     width = min(max((len(proposal.id) for proposal in proposals), default=0), 48)
-    for proposal in proposals:
-        tier = f"  [{proposal.tier}]" if proposal.tier == "identity" else ""
-        when = style(age(proposal.updated), dim=True)
-        name = style(proposal.id.ljust(width), bold=True)
-        yield f"{state(proposal, 8)}  {name}  {safe(proposal.message)}{tier}  {when}"
-        rules = dict.fromkeys(one.rule for one in proposal.findings if one.severity != "note")
-        details = [proposal.summary, ", ".join(rules), proposal.reason and " ".join(proposal.reason.split())]
-        yield f"{'':10}{' · '.join([paths(proposal.paths), *(safe(one) for one in details if one)])}"
+    rows = [(one.id.ljust(width), one.message, _details(one)) for one in proposals]
+    # One look at a long queue, which is nearly always clean, spares a look at each of its texts.
+    everything = "\n".join(text for row in rows for text in row)
+    if safe(everything) != everything:
+        rows = [(safe(name), safe(message), safe(details)) for name, message, details in rows]
+    for proposal, (name, message, details) in zip(proposals, rows, strict=True):
+        tier = "  [identity]" if proposal.tier == "identity" else ""
+        when = click.style(age(proposal.updated), dim=True)
+        yield f"{state(proposal, 8)}  {click.style(name, bold=True)}  {message}{tier}  {when}"
+        yield f"{'':10}{details}"
+
+
+def _details(proposal: Proposal) -> str:
+    rules = dict.fromkeys(one.rule for one in proposal.findings if one.severity != "note")
+    reason = proposal.reason and " ".join(proposal.reason.split())
+    return " · ".join(filter(None, [_listed(proposal.paths), proposal.summary, ", ".join(rules), reason]))
 
 
 def outcome_lines(proposal: Proposal) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from gitmem.catalog.marks import name_mark
 from gitmem.errors import BadInput
 from gitmem.git.commits import name_of
 from gitmem.git.trees import Change
@@ -71,16 +72,15 @@ def describe(store: Store, branch: Branch, assessment: Assessment, *, history: b
 
 def remember(store: Store, proposal: Proposal, assessment: Assessment) -> Proposal:
     catalog, verdict = store.catalog, assessment.verdict
-    marks = {**dict.fromkeys(verdict.watched), **verdict.new_facts}
+    marks = {**dict.fromkeys([*verdict.watched, *map(name_mark, proposal.paths)]), **verdict.new_facts}
     catalog.pending.remember(proposal, stamp(store, proposal, catalog.refusals.epoch), marks)
     return proposal
 
 
 def stamp(store: Store, proposal: Proposal, refusals: str) -> str:
-    """Changes with the proposal, its own files and what was rejected. The catalog watches the other files."""
-    tree, trees = store.tree, store.repo.trees
-    files = "".join(blob.oid[:12] if (blob := trees.file(tree, path)) else "-" for path in proposal.paths)
-    return f"{proposal.tip} {refusals} {files}"
+    """Changes with the proposal and with what was rejected. The catalog watches memory, but no other file."""
+    beyond_memory = not all(map(store.policy.is_memory, proposal.paths))
+    return f"{proposal.tip} {refusals} {store.tree if beyond_memory else ''}"
 
 
 def with_decisions(store: Store, proposals: Sequence[Proposal]) -> list[Proposal]:
