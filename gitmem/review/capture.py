@@ -7,6 +7,7 @@ from gitmem.errors import GitError, Refused
 from gitmem.git.trees import Blob, Change
 from gitmem.git.worktree import Worktree
 from gitmem.records import Capture, Origin, Skipped
+from gitmem.review.branches import keep_listing_current
 from gitmem.review.disk import Disk, OnDisk
 from gitmem.review.grouping import group
 from gitmem.review.preview import folder_draft, preview_draft
@@ -40,6 +41,7 @@ def capture(
     ]
     if dry_run:
         return Capture([one for draft in drafts if (one := preview_draft(store, draft))], skipped)
+    keep_listing_current(store)
     proposals = {}
     for done, draft in enumerate(drafts, 1):
         try:

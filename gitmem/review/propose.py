@@ -53,13 +53,17 @@ def propose(
             raise BadInput(f"there is no text for {write.path}", "give its text, or delete the file with --delete")
     check_origin(origin)
     seen = store.repo.resolve(base) if base else store.approved
+    keep_listing_current(store)
     filed = file_proposal(store, Draft(store, writes, origin, seen), waived)
-    return filed and merge_by_policy(store, [filed])[0]
+    outcome = filed and merge_by_policy(store, [filed])[0]
+    if outcome is None or not outcome.problem:
+        note_listing_current(store)
+    return outcome
 
 
 def file_proposal(store: Store, draft: Draft, waived: Mapping[str, str]) -> Proposal | None:
+    """The caller has brought the listing of open proposals up to date."""
     store.repo.refs.prepare_to_write()
-    keep_listing_current(store)
     agent = draft.origin.agent
     joined = joining.join(store, draft)
     if joined:
@@ -89,9 +93,7 @@ def file_proposal(store: Store, draft: Draft, waived: Mapping[str, str]) -> Prop
         if trailers := waiver_trailers(findings, waived):
             about = [("Proposal", branch.id), ("Agent", agent), ("Tip", branch.tip)]
             transaction.record("waived", f"Waive rules for {branch.id}", store.repo.user, [*about, *trailers])
-        (proposal,) = with_decisions(store, [proposal])
-    note_listing_current(store)
-    return proposal._replace(joined=joined is not None)
+        return with_decisions(store, [proposal])[0]._replace(joined=joined is not None)
 
 
 def merge_by_policy(
