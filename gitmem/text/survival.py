@@ -147,4 +147,8 @@ def _dropped_clauses(sentence: str, said: Features) -> list[str]:
     """The clauses that are missing from a sentence whose others all stay."""
     clauses = [(clause, _content(clause)) for clause in re.split(_CLAUSE_END, sentence) if clause]
     gone = [clause for clause, stems in clauses if len(stems) > 1 and 2 * len(stems & said) < len(stems)]
-    return gone if any(len(stems) > 1 and all(map(str.isdigit, stems - said)) for _, stems in clauses) else []
+    return (
+        gone
+        if any(len(stems) > 1 and stems & said and all(map(str.isdigit, stems - said)) for _, stems in clauses)
+        else []
+    )

@@ -148,3 +148,8 @@ def test_a_clause_dropped_beside_a_changed_value_is_lost():
 def test_a_lone_word_does_not_survive_in_its_twin_under_another_heading():
     old = "# A\n\n- on\n\n# B\n\n- on\n"
     assert "absorbed" not in summarize([FileTexts("a.md", old, old.replace("on", "off", 1))]).headline()
+
+
+def test_a_removed_sentence_with_a_clause_of_numbers_is_lost_whole():
+    old = "- 2026-03-01, cleaned the deck oven\n"
+    assert [one.text for one in summarize([FileTexts("a.md", old, "")]).lost] == [old.strip()]
