@@ -57,7 +57,11 @@ def capture(
     captured = {file.difference.path: blob.oid for file in files if (blob := _as_blob(store, file.found))}
     outcomes = merge_by_policy(store, list(proposals.values()), captured)
     merged = {path for one in outcomes if one.commit for path in one.paths}
-    landed = merged if repo.refs.get("HEAD") != head else set()
+    now = repo.refs.get("HEAD") or head
+    # A file that has been committed meanwhile, by the policy or by the owner, must not get its old text back.
+    landed = (
+        merged | {one.path for one in repo.trees.diff(repo.tree_of(head), repo.tree_of(now))} if now != head else set()
+    )
     return Capture(outcomes, [*skipped, *_put_back(store, [one for one in files if one.difference.path not in landed])])
 
 

@@ -77,6 +77,10 @@ def recover(repo: Repo, held: "Folder | None" = None) -> None:
         raise GitError(message, f"{error.hint}; `gitmem status` then finishes it") from error
 
 
+def unfinished(repo: Repo) -> bool:
+    return os.path.exists(_path(repo))
+
+
 def generation(repo: Repo) -> str:
     """Changes whenever an intent is written, since that changes the folder that holds it."""
     return str(os.stat(repo.private_dir if os.path.isdir(repo.private_dir) else repo.common_dir).st_mtime_ns)

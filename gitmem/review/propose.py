@@ -10,7 +10,7 @@ from gitmem.errors import BadInput, GitmemError
 from gitmem.git.commits import compose
 from gitmem.git.trees import Change
 from gitmem.records import Finding, Origin, Proposal, Write
-from gitmem.review import joining
+from gitmem.review import joining, journal
 from gitmem.review.assess import (
     Assessment,
     assess,
@@ -108,6 +108,8 @@ def merge_by_policy(
     try:
         outcomes = {one.id: one for one in merge_due(store, {one.id: one.tip or "" for one in due}, captured)}
     except GitmemError as error:
+        if journal.unfinished(store.repo):
+            raise  # the merge was made, and nothing may touch the folder until it is finished
         outcomes = {one.id: one._replace(problem=error.message, hint=error.hint) for one in due}
     for merged in outcomes.values():
         if merged.commit and merged.tier == "state":

@@ -264,3 +264,15 @@ def test_a_file_that_cannot_be_proposed_does_not_stop_the_rest(space):
     proposals, skipped = space.ws.capture()
     assert ([one.paths for one in proposals], len(skipped)) == ([["oven.md"]], 2)
     assert space.read("refunds.md/in.md") == "Inside.\n"
+
+
+def test_a_file_that_the_owner_commits_meanwhile_does_not_get_its_old_text_back(space, monkeypatch):
+    def with_a_commit(store, proposals, captured):
+        space.git("commit", "-am", "Mine", "--no-verify")
+        return proposals
+
+    space.replace("refunds.md", "30", "45")
+    monkeypatch.setattr(capturing, "merge_by_policy", with_a_commit)
+    space.ws.capture(agent="scout")
+    assert "45 days" in space.read("refunds.md")
+    assert space.is_clean()
