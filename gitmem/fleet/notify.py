@@ -3,31 +3,28 @@
 import hashlib
 import json
 import os
-import signal
-import subprocess
-import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import NamedTuple
 
-from gitmem.errors import BadInput, GitmemError, NotFound, Refused
+from gitmem.errors import BadInput, GitmemError, NotFound
 from gitmem.fleet.inbox import read_queues
 from gitmem.fleet.records import Event, Member, Notified, Queue
 from gitmem.fleet.registry import replace_file, user_folder
 from gitmem.git.repo import Repo
 from gitmem.git.settings import own_setting
+from gitmem.recall.amounts import DAY, count
+from gitmem.recall.user_command import Failed, run_command
 from gitmem.review.files import read_if_there
 from gitmem.review.mutex import exclusively
 from gitmem.text.hidden import visible
 from gitmem.text.secrets import mask
 from gitmem.text.statements import excerpt
 
-COMMAND_KEY = "gitmem.notifyCommand"
-DAYS_KEY = "gitmem.notifyDays"
+_COMMAND_KEY = "gitmem.notifyCommand"
+_DAYS_KEY = "gitmem.notifyDays"
 _DEFAULT_DAYS = "7"
-_DAY = 86400
-_COMPLAINT = 300
 
 
 class _News(NamedTuple):
@@ -60,15 +57,15 @@ def _notify(queues: Sequence[Queue], folder: str, timeout: float) -> Notified:
         except GitmemError as error:
             problems.append(f"{queue.member.name}: {error.message}")
     if batches.pop("", None) and not batches:
-        raise NotFound("no notify command is set", f"name one: git config --global {COMMAND_KEY} COMMAND")
+        raise NotFound("no notify command is set", f"name one: git config --global {_COMMAND_KEY} COMMAND")
     sent: list[Event] = []
     for command, batch in batches.items():
         events = [event for news in batch for event in news.events]
         try:
             if events:
-                _run(command, json.dumps({"text": _headline(events), "events": list(map(_fields, events))}), timeout)
-        except Refused as error:
-            problems.append(error.message)
+                _send(command, events, timeout)
+        except Failed as error:
+            problems.append(f"the notify command {error.message}")
             continue
         sent += events
         for news in batch:
@@ -80,15 +77,15 @@ def _notify(queues: Sequence[Queue], folder: str, timeout: float) -> Notified:
 def _news(queue: Queue, file: str) -> _News:
     member = queue.member
     with closing(Repo(member.root)) as repo:
-        command, period = _setting(repo, COMMAND_KEY), _setting(repo, DAYS_KEY) or _DEFAULT_DAYS
+        command, period = _setting(repo, _COMMAND_KEY), _setting(repo, _DAYS_KEY) or _DEFAULT_DAYS
     if not period.isdecimal() or not int(period):
-        raise BadInput(f"{DAYS_KEY} is {excerpt(period)}, and must be a whole number of days, from 1")
+        raise BadInput(f"{_DAYS_KEY} is {excerpt(period)}, and must be a whole number of days, from 1")
     before = dict(line.partition(b" ")[::2] for line in (read_if_there(file) or b"").splitlines())
     events, told = [], b""
     for one in queue.proposals:
         # A digest, since an id is made of memory's words and `purge` does not reach this file.
         key = hashlib.sha256(one.id.encode()).hexdigest()[:16].encode()
-        days = max(int(time.time() - one.created) // _DAY, 0)
+        days = max(int(time.time() - one.created) // DAY, 0)
         days_then = int(before[key]) if before.get(key, b"").isdigit() else None
         if days_then is None or days // int(period) > days_then // int(period):
             about = (member.name, member.root, one.id, one.agent, one.state, one.message, one.summary)
@@ -115,28 +112,11 @@ def _headline(events: Sequence[Event]) -> str:
     names = list(dict.fromkeys(event.workspace for event in events))
     where = visible(", ".join(names)) if len(names) <= 3 else f"{len(names)} workspaces"
     days = max(event.days for event in events)
-    waited = f"; the oldest has waited {days:,} day{'s' * (days > 1)}" if days else ""
+    waited = f"; the oldest has waited {count(days, 'day')}" if days else ""
     return f"gitmem: {' and '.join(counts)} proposal{'s' * (len(events) > 1)} in {where}{waited}"
 
 
-def _run(command: str, message: str, timeout: float) -> None:
-    # Files rather than pipes, which a child that outlives the command would hold open.
-    with tempfile.TemporaryFile() as told, tempfile.TemporaryFile() as said:
-        told.write(message.encode() + b"\n")
-        told.seek(0)
-        home = os.path.expanduser("~")
-        process = subprocess.Popen(
-            command, shell=True, cwd=home, stdin=told, stdout=said, stderr=said, start_new_session=True
-        )
-        try:
-            process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-            raise Refused(f"the notify command did not end within {timeout:g} seconds") from None
-        if process.returncode:
-            said.seek(0)
-            words = said.read(1 << 16).decode(errors="replace").strip()
-            why = f": {excerpt(words, _COMPLAINT)}" if words else ""
-            raise Refused(f"the notify command ended with status {process.returncode}{why}")
+def _send(command: str, events: Sequence[Event], timeout: float) -> None:
+    line = json.dumps({"text": _headline(events), "events": list(map(_fields, events))}) + "\n"
+    # `mail` and its like deliver from a child, after they have returned.
+    run_command(command, line.encode(), os.path.expanduser("~"), timeout, spare_children=True)

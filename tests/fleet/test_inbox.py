@@ -6,6 +6,7 @@ import time
 
 import psutil
 import pytest
+from integrations.stories import eventually
 from support import GITMEM
 
 from gitmem.fleet.inbox import Inbox, tallies
@@ -157,6 +158,13 @@ def test_what_a_command_fails_to_take_is_sent_again(fleet, told, command, proble
     assert problem in outcome.problems[0] and not outcome.events
     fleet[0].git("config", "--unset", "gitmem.notifyCommand")
     assert len(notify(members()).events) == 1
+
+
+def test_a_child_that_delivers_after_the_command_returns_is_left_to_finish(fleet, private_home):
+    propose(fleet[0])
+    fleet[0].git("config", "gitmem.notifyCommand", "(sleep 0.3; touch delivered) &")
+    assert len(notify(members()).events) == 1
+    eventually((private_home / "delivered").exists)
 
 
 def test_an_agents_words_reach_the_command_as_data_only(fleet, told, private_home):
