@@ -1,14 +1,15 @@
 """Finding the entry that already holds a fact, in memory as one agent sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from gitmem.git.trees import Blob
 from gitmem.recall.found import Hit
 from gitmem.recall.search import PROSE, current_index, facts_like
 from gitmem.review.store import Store
 from gitmem.review.treemerge import text_of
-from gitmem.review.view import pending_edits
-from gitmem.text.entries import Entry, parse
+from gitmem.review.view import pending_edits, view
+from gitmem.text.entries import Entry, decode, parse
 from gitmem.text.links import link_targets
 from gitmem.text.query import spaced
 from gitmem.text.revision import Revision, revision_of
@@ -49,26 +50,42 @@ def find_home(store: Store, fact: str, agent: str, target: str) -> Home | None:
 def _homes(store: Store, fact: str, agent: str, target: str, *, everywhere: bool) -> Iterator[Home]:
     policy, repo = store.policy, store.repo
     rows = facts_like(current_index(store), fact, _CANDIDATES, _RANKED) if everywhere else []
-    files = {path: repo.trees.file(store.tree, path) for path in [*(row.path for row in rows), target]}
-    edited: set[str] = set()
+    edits: dict[str, dict[str, Blob | None]] = {}
     for proposal, blobs in pending_edits(store, agent, None):
         for path, blob in blobs.items():
             if path == target or (everywhere and policy.holds_facts(path, policy.tier(path))):
-                edited.add(path)
-                for entry, revision in _matches(store, path, text_of(repo, blob), fact):
-                    approved = parse(text_of(repo, repo.trees.file(store.tree, path)) or "", path)
-                    yield Home(path, entry, revision, None if entry.key in {one.key for one in approved} else proposal)
-    for path, blob in files.items():
-        if path not in edited:
-            yield from (Home(path, *match, None) for match in _matches(store, path, text_of(repo, blob), fact))
+                edits.setdefault(path, {})[proposal] = blob
+    for path, versions in edits.items():
+        yield from _in_edited(store, path, versions, fact, agent)
+    for path in dict.fromkeys([*(row.path for row in rows), target]):
+        if path not in edits:
+            text = text_of(repo, repo.trees.file(store.tree, path))
+            yield from (Home(path, *match, None) for match in _matches(store, path, text, fact))
+
+
+def _in_edited(store: Store, path: str, versions: Mapping[str, Blob | None], fact: str, agent: str) -> Iterator[Home]:
+    """Several proposals may share a file, as they do an index, so it is read with all of their edits made."""
+    repo = store.repo
+    holders = {
+        entry.key: proposal
+        for proposal, blob in versions.items()
+        for entry, _ in _matches(store, path, text_of(repo, blob), fact)
+    }
+    if holders:
+        approved = {one.key for one in parse(text_of(repo, repo.trees.file(store.tree, path)) or "", path)}
+        for entry, revision in _matches(store, path, decode(view(store, path, agent).content or b""), fact):
+            yield Home(path, entry, revision, None if entry.key in approved else holders.get(entry.key))
 
 
 def _matches(store: Store, path: str, text: str | None, fact: str) -> Iterator[tuple[Entry, Revision]]:
     wanted = set(spaced(fact).split())
+
+    def has_its_words(candidate: str) -> bool:
+        return len(wanted.intersection(spaced(candidate).split())) * 3 >= len(wanted)
+
     is_index = path in store.policy.indexes
-    for entry in parse(text or "", path):
+    for entry in parse(text, path) if text and has_its_words(text) else ():
         if entry.kind not in PROSE or (is_index and link_targets(entry.key, path)):
             continue
-        shared = wanted.intersection(spaced(f"{entry.section} {entry.key}").split())
-        if len(shared) * 3 >= len(wanted) and (revision := revision_of(entry.body, entry.section, fact)):
+        if has_its_words(f"{entry.section} {entry.key}") and (revision := revision_of(entry.body, entry.section, fact)):
             yield entry, revision

@@ -19,6 +19,7 @@ from gitmem.records import Write
 from gitmem.review.store import Store
 from gitmem.review.view import view
 from gitmem.text.entries import canonical, decode, parse
+from gitmem.text.layout import line_end
 from gitmem.text.merge import append
 from gitmem.text.secrets import mask
 from gitmem.text.statements import words
@@ -35,22 +36,15 @@ class Listing(NamedTuple):
     about: str
 
 
-def kinds(policy: Policy) -> list[str]:
-    """The kinds of fact that the layout files; the first is the default."""
-    return list(policy.kinds)
-
-
 def place(
     store: Store, text: str, kind: str | None, source: str | None, title: str | None = None, *, agent: str | None = None
 ) -> list[Write]:
-    """With `agent`, the writes leave that agent's pending facts as they are."""
+    """With `agent`, the writes leave that agent's pending facts as they are. The first kind is the default."""
     policy, text = store.policy, canonical(text).strip()
-    name = (kind or kinds(policy)[0]).strip()
+    name = (kind or next(iter(policy.kinds))).strip()
     name = next((one for one in policy.kinds if one.casefold() == name.casefold()), name)
     if name not in policy.kinds:
-        raise BadInput(f"there is no kind of fact named {name}", f"choose from {', '.join(kinds(policy))}")
-    if not text:
-        raise BadInput("there is nothing to remember", "give the fact as a sentence")
+        raise BadInput(f"there is no kind of fact named {name}", f"choose from {', '.join(policy.kinds)}")
     chosen = policy.kinds[name] if policy.kinds[name].file else _default_kind(policy)
     title = " ".join((title or "").split()) or _title(text)
     fields = {"title": title, "slug": _slug(title), "date": time.strftime("%Y-%m-%d"), "kind": name}
@@ -108,7 +102,7 @@ def hook(text: str) -> str:
     return (start.rpartition(" ")[0] if " " in start[_HOOK_WIDTH // 2 :] else start).rstrip(",;: ") + "…"
 
 
-def approved_text(store: Store, path: str) -> str | None:
+def _approved_text(store: Store, path: str) -> str | None:
     data = store.repo.trees.read(store.tree, path)
     return None if data is None else decode(data)
 
@@ -129,7 +123,7 @@ def _default_kind(policy: Policy) -> Kind:
 def _index_text(store: Store, agent: str | None, path: str) -> str | None:
     """Each of the agent's pending edits will take a line of the front page, and must still fit when approved."""
     name = spelled(store.catalog, path)
-    text = approved_text(store, name)
+    text = _approved_text(store, name)
     waiting = store.catalog.pending.touching(agent, name) if agent and path == store.policy.pointers.page else ()
     return text and text + "- pending\n" * len(waiting)
 
@@ -141,16 +135,15 @@ def _unlinked(text: str) -> str:
 def _in_shared_file(store: Store, kind: Kind, fields: Mapping[str, str], agent: str | None) -> Write:
     path = _path(store, kind, fields)
     if columns := store.policy.fields_of(path):
-        if (
-            fields["text"].count("|") == len(columns) - 1 and approved_text(store, path) is not None
-        ):  # a whole record already
+        is_whole_record = fields["text"].count("|") == len(columns) - 1
+        if is_whole_record and _approved_text(store, path) is not None:
             return Write(path, " ".join(fields["text"].split()), append=True)
         fields = {name: " ".join(value.replace("|", "/").split()) for name, value in fields.items()}
     lines = [line for line in fields["text"].split("\n") if line.strip(" §")]
     if kind.form.startswith("- "):
         lines = [line if position else re.sub(r"^[-*+] +", "", line) for position, line in enumerate(lines)]
     entry = _fill(kind.form, {**fields, "text": ("\n  " if kind.form.startswith("- ") else "\n").join(lines)})
-    if not kind.heading and approved_text(store, path) is not None:
+    if not kind.heading and _approved_text(store, path) is not None:
         return Write(path, entry, append=True)
     seen = view(store, path, agent).content
     text = _fill(kind.start, fields) if seen is None else decode(seen)
@@ -166,8 +159,7 @@ def under(text: str, heading: str, entry: str, path: str) -> str:
         return append(text, f"## {heading}\n\n{entry}" if heading else entry, path)
     end = next((one for one in headings if one > found), len(entries))
     before, after = ("".join(one.raw for one in part) for part in (entries[:end], entries[end:]))
-    line_end = "\r\n" if "\r\n" in text else "\n"
-    return append(before.rstrip() + line_end, entry, path) + (line_end + after if after else "")
+    return append(before.rstrip() + line_end(text), entry, path) + (line_end(text) + after if after else "")
 
 
 def _title(text: str) -> str:

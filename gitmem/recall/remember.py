@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from gitmem.catalog.pointers import spelled
 from gitmem.errors import BadInput
 from gitmem.recall.found import Remembered
 from gitmem.recall.homes import Home, find_home
@@ -18,16 +19,16 @@ from gitmem.review.writes import agent_name
 from gitmem.text.entries import Entry, canonical, decode, parse
 from gitmem.text.links import link_targets
 from gitmem.text.revision import SOURCE, with_echoes_revised
-from gitmem.text.secrets import find_secrets, mask
+from gitmem.text.secrets import find_secrets
 
-LONGEST_FACT = 4000
+_LONGEST_FACT = 4000
 
 
 def remember(
     store: Store, text: str, origin: Origin, kind: str | None = None, title: str | None = None, *, new: bool = False
 ) -> Remembered:
     """With `new`, a fact is filed beside one that differs from it in a value."""
-    fact = checked_fact(text)
+    fact = _checked(text)
     writes = place(store, fact, kind, origin.source, title, agent=agent_name(origin.agent))
     home = find_home(store, fact, origin.agent, writes[0].path)
     if home and not home.revision.old:
@@ -35,15 +36,15 @@ def remember(
     if home and not new and not find_secrets(fact):
         origin = origin._replace(message=origin.message or f"Correct: {hook(fact)}")
         return Remembered("changed", home.hit, propose(store, list(_corrections(store, home, origin)), origin))
-    origin = origin._replace(message=origin.message or f"Remember: {hook(mask(fact))}")
+    origin = origin._replace(message=origin.message or f"Remember: {hook(fact)}")
     near = near_facts(store, fact)
     return Remembered("new", None, propose(store, writes, origin), near)
 
 
-def checked_fact(text: str) -> str:
-    if len(text) > LONGEST_FACT:
+def _checked(text: str) -> str:
+    if len(text) > _LONGEST_FACT:
         hint = "give one fact at a time; a whole file goes through `gitmem propose`"
-        raise BadInput(f"a fact may have at most {LONGEST_FACT:,} characters", hint)
+        raise BadInput(f"a fact may have at most {_LONGEST_FACT:,} characters", hint)
     if re.search("[\0\ud800-\udfff]", text):
         raise BadInput("the fact is not UTF-8 text", "send it as UTF-8")
     if not any(map(str.isalnum, text)):
@@ -59,7 +60,7 @@ def _corrections(store: Store, home: Home, origin: Origin) -> Iterator[Write]:
     """The value is changed where it stands, and in the title and index line that repeat it."""
     policy = store.policy
     indexes = [policy.pointers.page, policy.drawer_index(home.path)] if policy.needs_pointer(home.path) else []
-    for path in dict.fromkeys([home.path, *filter(None, indexes)]):
+    for path in dict.fromkeys([home.path, *(spelled(store.catalog, one) for one in indexes if one)]):
         seen = view(store, path, origin.agent).content
         entries = parse(decode(seen or b""), path)
         if path == home.path:
@@ -75,7 +76,7 @@ def _in_home(entries: list[Entry], home: Home, source: str) -> Iterator[str]:
     is_card = len(prose) <= 2
     for previous, entry in zip([None, *entries], entries, strict=False):
         body = entry.body
-        if entry.key == home.entry.key and body == home.entry.body:
+        if (entry.section, body) == (home.entry.section, home.entry.body):
             revised = home.revision.applied(body)
             cited = re.search(SOURCE, revised) if source else None
             revised = revised.replace(cited[0], f" (source: {source})") if cited else revised

@@ -4,7 +4,7 @@ from support import TOKEN
 
 from gitmem import BadInput
 from gitmem.policy.recognise import layout_names
-from gitmem.recall.placement import kinds, place
+from gitmem.recall.placement import place
 from gitmem.text.entries import front_matter
 
 MILL = "The mill delivers rye flour on every second Tuesday."
@@ -31,7 +31,7 @@ def nearly_full(lines):
 @pytest.mark.parametrize("layout", layout_names())
 def test_every_kind_files_a_fact_that_passes_the_rules(make, layout):
     space = make(layout=layout)
-    for kind in kinds(space.ws.policy):
+    for kind in space.ws.policy.kinds:
         paths = file(space, f"{kind.title()} fact: colon, [brackets] | bar.", kind, "call")
         assert any(f"{kind.title()} fact: colon" in space.read(path) for path in paths)
     assert space.ws.check("all") == []

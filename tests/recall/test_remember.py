@@ -163,3 +163,30 @@ def test_a_short_fact_that_may_be_contradicted_is_listed(make, old, new):
     space.ws.approve(space.ws.remember(old, source="mail").proposal.id)
     assert [hit.text for hit in space.ws.remember(new).near] == [old]
     assert not space.ws.remember("The oven is hot.").near
+
+
+def test_the_same_words_under_another_heading_are_left_alone(make):
+    text = "# Hosts\n\n## Staging server\n\n- Port: {}\n\n## Live server\n\n- Port: 8080\n"
+    space = make({"hosts.md": text.format(8080)})
+    assert space.ws.remember("Staging server port: 9090").outcome == "changed"
+    approve_all(space)
+    assert space.read("hosts.md") == text.format(9090)
+
+
+@pytest.mark.parametrize("page", ["MEMORY.md", "MEMORY.MD"])
+def test_a_correction_reaches_the_index_however_its_name_is_spelled(make, page):
+    fact = "The day rate is $400"
+    space = make({page: f"- [Rate](rate.md) — {fact}\n", "rate.md": f"{fact}.\n"}, layout="claude-code")
+    space.ws.remember("The day rate is $450.")
+    approve_all(space)
+    assert "$400" not in all_text(space) and "$450" in space.read(page)
+
+
+def test_a_fact_in_a_file_that_several_proposals_share_is_still_one_fact(make):
+    space = make({"MEMORY.md": "# Memory\n\n- The day rate is $400.\n"}, layout="claude-code")
+    for other in ("The van is serviced in Leeds.", "Priya prefers short replies."):
+        space.ws.remember(other, agent="scout")
+    changed = space.ws.remember("The day rate is $450.", agent="scout")
+    assert changed.outcome == "changed"
+    assert space.ws.remember("The day rate is $450.", agent="scout").proposal.id == changed.proposal.id
+    assert space.ws.remember("The day rate is $400.", agent="scout").outcome == "changed"
