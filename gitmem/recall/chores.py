@@ -3,14 +3,16 @@
 import json
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.catalog.pointers import is_pointer_line, links
 from gitmem.catalog.shelf import description
+from gitmem.recall.amounts import count
 from gitmem.recall.health import Chore, Task
 from gitmem.recall.placement import NEARLY_FULL, Listing, hook, open_drawer, pointer_writes
-from gitmem.recall.survey import Survey, days_ago, finished
+from gitmem.recall.spent import finished
+from gitmem.recall.survey import Survey, days_ago
 from gitmem.records import Write
 from gitmem.review.branches import load_branches, open_tips
 from gitmem.review.store import Store
@@ -67,7 +69,7 @@ def _archive(survey: Survey, asked: Asked) -> Iterator[Fix]:
             if old:
                 writes = [Write(path, _without(survey.text(path), [(one.line, one.raw) for one in old]))]
                 writes += [Write(name, "".join(lines), append=True) for name, lines in years.items()]
-                message = f"Archive {_some(old, 'entry', 'entries')} of {path} older than {age.days} days"
+                message = f"Archive {count(len(old), 'entry', 'entries')} of {path} older than {age.days} days"
                 yield _fix("archive", message, writes, (one.raw for one in old))
 
 
@@ -79,16 +81,12 @@ def _prune(survey: Survey, asked: Asked) -> Iterator[Fix]:
         done = [group for group in finished(survey.entries(path)) if not asked.to_remove(path, group[0].raw)]
         if done:
             text = _without(survey.text(path), [(one.line, one.body) for group in done for one in group])
-            message = f"Prune {_some(done, 'finished item')} from {path}"
+            message = f"Prune {count(len(done), 'finished item')} from {path}"
             yield _fix("prune", message, [Write(path, text)], (group[0].text for group in done))
 
 
 def _clear_task(survey: Survey, path: str, asked: Asked) -> Iterator[Fix]:
-    text = survey.text(path)
-    try:
-        task = json.loads(text.removeprefix(BOM))
-    except (ValueError, RecursionError):
-        return  # `check` reports it
+    text, task = survey.text(path), survey.json(path)
     if isinstance(task, dict) and str(task.get("status")).strip().casefold() in _FINISHED:
         empty = json.dumps({key: type(value)() if value is not None else None for key, value in task.items()}, indent=2)
         gone = set(map(_bare, text.split("\n"))) - set(map(_bare, empty.split("\n"))) - {""}
@@ -104,7 +102,7 @@ def _drop_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
             dead.setdefault(path, []).append(entry)
     for path, entries in dead.items():
         write = Write(path, _without(survey.text(path), [(one.line, one.body) for one in entries]))
-        message = f"Drop {_some(entries, 'dead pointer')} from {path}"
+        message = f"Drop {count(len(entries), 'dead pointer')} from {path}"
         yield _fix("drop-pointers", message, [write], (one.text for one in entries))
 
 
@@ -126,7 +124,7 @@ def _move_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
         writes.append(Write(index, lines, append=True) if index in survey.files else Write(index, heading + lines))
         front = front if index in link_targets(front, page) else append(front, signpost, page)
     if moved:
-        message = f"Move {_some(moved, 'pointer')} from {page} into the drawers"
+        message = f"Move {count(len(moved), 'pointer')} from {page} into the drawers"
         yield _fix("move-pointers", message, [Write(page, front), *writes], drawers)
 
 
@@ -148,7 +146,7 @@ def _add_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
     # Lines past the limit would be blocked, and never loaded; `doctor` says to make room.
     if writes and (front == survey.text(page) or policy.fullness(page, front) <= 1):
         paths = [file.path for files in drawers.values() for file in files]
-        yield _fix("add-pointers", f"Add {_some(paths, 'missing index line')}", writes, paths)
+        yield _fix("add-pointers", f"Add {count(len(paths), 'missing index line')}", writes, paths)
 
 
 def _listing(survey: Survey, path: str) -> Listing:
@@ -183,10 +181,6 @@ def _without(text: str, pieces: Iterable[tuple[int, str]]) -> str:
 def _fix(task: Task, message: str, writes: Sequence[Write], details: Iterable[str]) -> Fix:
     paths = sorted({write.path for write in writes})
     return Chore(task, message, paths, [one.strip(BOM + " \r\n") for one in details]), list(writes)
-
-
-def _some(things: Collection[object], noun: str, plural: str = "") -> str:
-    return f"{len(things):,} {noun if len(things) == 1 else plural or noun + 's'}"
 
 
 def _bare(line: str) -> str:

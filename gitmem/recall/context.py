@@ -13,6 +13,7 @@ from gitmem.catalog import shelf as shelves
 from gitmem.catalog.shelf import Card, Shelf
 from gitmem.errors import BadInput, Refused
 from gitmem.policy.layout import DROPS
+from gitmem.recall.amounts import count
 from gitmem.recall.cutting import GAP, cut, end_of, without_front_matter
 from gitmem.recall.framing import Markdown, clean, framing, one_line
 from gitmem.recall.loaded import Context, Outcome, Part, Score
@@ -177,7 +178,7 @@ class _Assembly:
         floor = self._page.room // 2 if self._episodes else 0
         cards, total = self._shelf.pointers(self._page.room // _LEAST_TOKENS)
         drawers = self._shelf.drawers()
-        counted = (f"- {clean(name)} ({count:,} file{'s' * (count > 1)})" for name, count in drawers.items())
+        counted = (f"- {clean(name)} ({count(files, 'file')})" for name, files in drawers.items())
         lines = chain(counted, map(_pointer, cards))
         total += len(drawers)
         before, listed = self._page.room, 0
@@ -200,8 +201,8 @@ class _Assembly:
             frame = partial(self._form.item, "episode", card.path)
             self._fit(card, "episode", "episodes", frame, self._page.room, -age)
 
-    def _more(self, count: int) -> str:
-        return self._form.line(f"- and {count:,} more, which a search finds")
+    def _more(self, number: int) -> str:
+        return self._form.line(f"- and {number:,} more, which a search finds")
 
     def _fit(
         self,

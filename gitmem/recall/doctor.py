@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterator, Sequence
 from gitmem.errors import Refused
 from gitmem.policy.globs import Globs
 from gitmem.policy.model import POLICY_FILE
+from gitmem.recall.amounts import DAY, duration
 from gitmem.recall.budgets import NEARLY, budget_use
 from gitmem.recall.chores import fixes
 from gitmem.recall.context import context, loaded_sizes
 from gitmem.recall.found import Pair
 from gitmem.recall.health import Checkup, Chore, Symptom, Usage
 from gitmem.recall.nearest import likely_duplicates
-from gitmem.recall.notice import duration
 from gitmem.recall.overload import overload
-from gitmem.recall.survey import DAY, Survey, days_ago
+from gitmem.recall.survey import Survey, days_ago
 from gitmem.records import Proposal
 from gitmem.review.hooks import PYTHON_KEY
 from gitmem.review.status import status

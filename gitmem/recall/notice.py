@@ -4,6 +4,8 @@ import time
 from typing import NamedTuple
 
 from gitmem.git.refs import HEADS
+from gitmem.recall.amounts import DAY
+from gitmem.recall.amounts import duration as duration
 from gitmem.recall.framing import Markdown, framing, one_line
 from gitmem.recall.loaded import Notice
 from gitmem.records import Proposal
@@ -13,7 +15,6 @@ from gitmem.text.measure import estimate_tokens
 _LISTED = 5
 _REJECTED_DAYS = 14
 _WIDTH = 160
-_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 class _Standing(NamedTuple):
@@ -35,23 +36,20 @@ def notice(store: Store, agent: str, budget: int | None = None, form: Markdown |
     )
 
 
-def duration(seconds: float) -> str:
-    for unit, size in _UNITS:
-        if number := int(seconds // size) * (seconds > 0):
-            return f"{number:,} {unit}{'s' * (number > 1)}"
-    return "under a minute"
-
-
 def _standing(store: Store, agent: str) -> _Standing:
-    since = time.time() - _REJECTED_DAYS * 86400
+    since = time.time() - _REJECTED_DAYS * DAY
     lately = store.catalog.decisions.where("agent = ? AND decision = 'rejected' AND time >= ?", agent, since)
-    # Most runs have nothing to be told, and need not load the queue.
-    if not lately and not any(name.startswith(f"{agent}/") for name in store.repo.refs.under(f"{HEADS}proposals/")):
+    # Most runs have nothing to be told, and need not load the queue. Git knows of branches that the catalog does not.
+    if not (lately or store.catalog.pending.touching(agent, None) or _has_branch(store, agent)):
         return _Standing([], [])
     from gitmem.review.queue import closed_proposals, open_proposals
 
-    rejected = closed_proposals(store, agent, "rejected", min(len(lately), _LISTED))
+    rejected = closed_proposals(store, agent, "rejected", min(len(lately), _LISTED)) if lately else []
     return _Standing(open_proposals(store, agent), [one for one in rejected if one.updated >= since])
+
+
+def _has_branch(store: Store, agent: str) -> bool:
+    return any(name.startswith(f"{agent}/") for name in store.repo.refs.under(f"{HEADS}proposals/"))
 
 
 def _text(standing: _Standing, listed: int, form: Markdown) -> str:

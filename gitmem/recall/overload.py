@@ -1,6 +1,5 @@
 """Signs that a file is doing another file's job, or is not being used as its layout means it to be."""
 
-import json
 import re
 import time
 from collections import Counter
@@ -8,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from gitmem.policy.globs import Globs
+from gitmem.recall.amounts import DAY
 from gitmem.recall.health import Symptom
-from gitmem.recall.survey import DAY, Survey
+from gitmem.recall.survey import Survey
 from gitmem.review.treemerge import text_of
 from gitmem.rules.owner import OWN_AGENT
 from gitmem.text.compare import Edit, compare
-from gitmem.text.entries import BOM, Entry, canonical
+from gitmem.text.entries import Entry, canonical
 from gitmem.text.likeness import Neighbours, features, overlap
 from gitmem.text.loglines import record_lines
 from gitmem.text.stamps import is_stamp
@@ -121,11 +121,11 @@ def _contradictions(survey: Survey, path: str) -> Iterator[Symptom]:
 
 
 def _lacking(survey: Survey, path: str, expected: Sequence[str]) -> Iterator[Symptom]:
-    text = survey.text(path)
     if path.lower().endswith(".json"):
-        missing = _missing_keys(text, expected)
+        found = survey.json(path)
+        missing = [key for key in expected if found and not (isinstance(found, dict) and key in found)]
     else:
-        folded = canonical(text).replace("’", "'").casefold()
+        folded = canonical(survey.text(path)).replace("’", "'").casefold()
         places = [folded.find(phrase.casefold()) for phrase in expected]
         missing = [phrase for phrase, place in zip(expected, places, strict=True) if place < 0]
         # Files are read in the order in which they are named.
@@ -136,20 +136,13 @@ def _lacking(survey: Survey, path: str, expected: Sequence[str]) -> Iterator[Sym
         yield _advice("incomplete", path, None, f"lacks {names}", "add what is missing; the layout counts on it")
 
 
-def _missing_keys(text: str, expected: Sequence[str]) -> list[str]:
-    try:
-        found = json.loads(text.removeprefix(BOM))
-    except (ValueError, RecursionError):
-        return []  # empty, which is how a task is cleared, or broken, which `check` reports
-    return [key for key in expected if found and not (isinstance(found, dict) and key in found)]
-
-
 def _several_writers(survey: Survey) -> Iterator[Symptom]:
     policy, writers = survey.policy, dict[str, set[str]]()
     for one in survey.changes(policy.upkeep.one_writer, _SEASON):
         agent = survey.store.repo.commit(one.commit).trailer("Agent")
-        for path in one.paths if agent and agent not in (OWN_AGENT, "unknown") else ():
-            writers.setdefault(path, set()).add(agent or "")
+        if agent and agent not in (OWN_AGENT, "unknown"):
+            for path in one.paths:
+                writers.setdefault(path, set()).add(agent)
     for path in survey.among(policy.upkeep.one_writer):
         if len(agents := writers.get(path, ())) > 1 and not any(path in owned for owned in policy.owners.values()):
             message = f"is written by {' and '.join(sorted(agents))}, and has no owner"

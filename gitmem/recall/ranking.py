@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from gitmem.catalog.shelf import Card, Shelf
 from gitmem.recall.access import access_counts, most_accessed
+from gitmem.recall.amounts import DAY
 from gitmem.recall.loaded import Score
 from gitmem.review.store import Store
 
 _WEIGHTS = (0.4, 0.3, 0.2, 0.1)
-_HALF_LIFE = 7 * 86400
+_HALF_LIFE = 7 * DAY
 _OFTEN = 100  # accesses that earn the whole of that part
 _CONTENDERS = 40  # from the top of each measure, so that ranking costs the same in any workspace
 

@@ -33,9 +33,9 @@ def current_index(store: Store) -> FullText:
     return index
 
 
-def relevant(store: Store, query: str, limit: int, *, archives: bool = False) -> list[Hit]:
+def relevant(store: Store, query: str, limit: int) -> list[Hit]:
     """The best entries of approved memory for any text, best first."""
-    return as_hits(by_words(current_index(store), query, limit, ARCHIVES if archives else LOGS), query, limit)
+    return as_hits(by_words(current_index(store), query, limit, LOGS), query, limit)
 
 
 def by_words(index: FullText, query: str, limit: int, shelf: int) -> dict[Row, float]:

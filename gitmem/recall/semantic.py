@@ -41,7 +41,7 @@ def status(store: Store, *, coverage: bool = True) -> Semantic:
 def turn_on(store: Store, model: str | None) -> Semantic:
     """`model` is a folder, or a name on the model hub; by default the one that is on, if any."""
     require_reviewer("turn the embedding model on")
-    store.run(lambda store: store.policy)
+    store.run(lambda store: store.policy)  # refuses a folder that is no workspace, before any download
     current = store.repo.config.get(KEY, "")
     model = model or (current if os.path.isdir(current) else DEFAULT_MODEL)
     folder = os.path.abspath(model) if os.path.isdir(model) else download(model)

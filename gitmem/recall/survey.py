@@ -1,9 +1,8 @@
 """Approved memory as a whole, for `doctor` and `tidy` to look over."""
 
+import json
 import os
-import re
 import time
-from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,14 +11,13 @@ from gitmem.git.activity import Activity, activity
 from gitmem.git.worktree import Worktree
 from gitmem.policy.globs import Globs
 from gitmem.policy.model import POLICY_FILE
+from gitmem.recall.amounts import DAY
+from gitmem.recall.spent import days_of
 from gitmem.review.store import Store
-from gitmem.text.entries import Entry, decode, parse
+from gitmem.text.entries import BOM, Entry, decode, parse
 from gitmem.text.loglines import first_date, record_lines
 
-DAY = 86400
 _COMMITS = 2000
-_TICKED = r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[xX✓✔]\]|[✅✔☑]|~~[^~]++~~\W*+$|\W{0,2}(?i:done)\W{0,2}[:：])"
-_FINISHED_SECTIONS = ("done", "finished", "completed", "已完成", "完了")
 
 
 class DeadLink(NamedTuple):
@@ -58,6 +56,13 @@ class Survey:
     def entries(self, path: str) -> list[Entry]:
         return parse(self.text(path), path)
 
+    def json(self, path: str) -> object:
+        """None for a file that is empty, which is how a task is cleared, or broken, which `check` reports."""
+        try:
+            return json.loads(self.text(path).removeprefix(BOM))
+        except (ValueError, RecursionError):
+            return None
+
     def among(self, globs: Globs) -> list[str]:
         return [path for path, listed in self.files.items() if path in globs and listed.tier != "archive"]
 
@@ -87,8 +92,7 @@ class Survey:
     def dated(self, path: str) -> list[Dated]:
         text, fields = self.text(path), self.policy.fields_of(path)
         if "date" not in fields:
-            days = ((one, first_date(one.section) or first_date(one.key[:40])) for one in parse(text, path) if one.key)
-            return [Dated(one.line, one.raw, day) for one, day in days if day and one.kind != "front"]
+            return [Dated(one.line, one.raw, day) for one, day in days_of(parse(text, path)).items()]
         lines, column = text.split("\n"), fields.index("date")
         records = ((line, values) for line, values in record_lines(text, path, fields) if len(values) >= len(fields))
         return [Dated(line, lines[line - 1] + "\n", day) for line, one in records if (day := first_date(one[column]))]
@@ -100,27 +104,3 @@ class Survey:
 
 def days_ago(days: int) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(max(time.time() - days * DAY, 0)))
-
-
-def finished(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
-    """Each finished item with those nested under it. A finished step of open work stays, or it would be redone."""
-    for first, *nested in _outline(entries):
-        section = first.section.strip(" *_:✅").casefold()
-        done = section in _FINISHED_SECTIONS or re.match(_TICKED, first.body.strip())
-        if done and not any(one.key.startswith("[ ]") for one in (first, *nested)):
-            yield [first, *nested]
-
-
-def _outline(entries: Sequence[Entry]) -> list[list[Entry]]:
-    groups: list[list[Entry]] = []
-    margin = None
-    for entry in entries:
-        indent = len(entry.raw) - len(entry.raw.lstrip())
-        if margin is not None and indent > margin:
-            groups[-1].append(entry)
-        elif entry.kind == "item":
-            groups.append([entry])
-            margin = indent
-        else:
-            margin = None
-    return groups

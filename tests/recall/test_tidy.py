@@ -57,6 +57,18 @@ def test_a_log_of_dated_sections_is_archived_by_section(make):
     assert (space.read("log.md"), space.read("old.md").strip()) == (f"# Log\n\n{new}", old.strip())
 
 
+@pytest.mark.parametrize(
+    "form", ["## {}\n\n### Ovens\n\n- Lit oven {}.\n\n", "- {} Baked.\n  - Lit oven {}.\n\n"], ids=["section", "item"]
+)
+def test_what_stands_under_a_date_is_archived_with_it_and_a_dated_title_takes_nothing_recent(make, form):
+    policy = 'format = 1\ntiers.log = ["log.md"]\nupkeep.archive = [{ files = "log.md", days = 30, to = "old.md" }]\n'
+    title, (old, new) = f"# Log since {day(50)}\n\n", (form.format(day(age), age) for age in (40, 2))
+    space = make({".gitmem.toml": policy, "log.md": title + old + new})
+    space.ws.tidy()
+    approve_all(space)
+    assert (space.read("log.md").strip(), space.read("old.md").strip()) == ((title + new).strip(), old.strip())
+
+
 def test_index_lines_are_added_and_dropped_and_prose_is_left(cabinet):
     assert [chore.task for chore in cabinet.ws.tidy()] == ["drop-pointers", "add-pointers"]
     approve_all(cabinet)
