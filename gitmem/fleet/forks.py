@@ -35,17 +35,17 @@ def silent_forks(opened: Workspace, members: Sequence[Member]) -> list[Symptom]:
     others = [member for member in members if member.root != opened.root]
     if not others:
         return []
-    ours = _Shelf(opened)
+    ours = _Knowledge(opened)
     found: list[Symptom] = []
     for member in others:
         # The inbox names the workspaces that cannot be read.
         with suppress(GitmemError, OSError), open_member(member) as other:
-            forks = list(_forks(ours, _Shelf(other), member.name))
+            forks = list(_forks(ours, _Knowledge(other), member.name))
             found += forks if forks and not _are_synced(opened, other) else []
     return sorted(found, key=lambda one: (one.path, one.message))
 
 
-class _Shelf:
+class _Knowledge:
     """A workspace's knowledge files by name, each read when first asked for."""
 
     def __init__(self, opened: Workspace) -> None:
@@ -59,10 +59,10 @@ class _Shelf:
 
     def _read(self, path: str) -> _File:
         text = decode(self._opened.read(path).content or b"")
-        return _File(path, text, _said(text, path) - _starters()[0])
+        return _File(path, text, _said(text, path) - _starter_entries())
 
 
-def _forks(ours: _Shelf, theirs: _Shelf, where: str) -> Iterator[Symptom]:
+def _forks(ours: _Knowledge, theirs: _Knowledge, where: str) -> Iterator[Symptom]:
     for name in ours.paths.keys() & theirs.paths.keys():
         for here in map(ours.read, ours.paths[name]):
             there = _twin(here, list(map(theirs.read, theirs.paths[name])))
@@ -71,10 +71,9 @@ def _forks(ours: _Shelf, theirs: _Shelf, where: str) -> Iterator[Symptom]:
             values = summarize([FileTexts(here.path, here.text, there.text)]).values
             values = [one for one in values if one.old and one.new]
             # A runtime's own starter text is unknown here, so its files count only where they disagree.
-            if values or name not in _starters()[1]:
-                yield Symptom(
-                    "silent-fork", "advice", here.path, None, _message(here, there, where, len(values)), _HINT
-                )
+            if values or name not in _runtime_files():
+                message = _message(here, there, where, len(values))
+                yield Symptom("silent-fork", "advice", here.path, None, message, _HINT)
 
 
 def _twin(here: _File, namesakes: Sequence[_File]) -> _File | None:
@@ -105,11 +104,15 @@ def _name(path: str) -> str:
 
 
 @cache
-def _starters() -> tuple[Said, frozenset[str]]:
-    """The entries with which gitmem starts files, and the names of the files that a runtime starts."""
-    layouts = list(map(load_layout, layout_names()))
-    said = Said().union(*(_said(text, path) for one in layouts for path, text in one.starter.items()))
-    return said, frozenset(_name(sign["file"]) for one in layouts if not one.starter for sign in one.signs)
+def _starter_entries() -> Said:
+    layouts = map(load_layout, layout_names())
+    return Said().union(*(_said(text, path) for one in layouts for path, text in one.starter.items()))
+
+
+@cache
+def _runtime_files() -> set[str]:
+    """The names of the files that a runtime starts, and gitmem does not."""
+    return {_name(sign["file"]) for one in map(load_layout, layout_names()) if not one.starter for sign in one.signs}
 
 
 def _are_synced(one: Workspace, other: Workspace) -> bool:

@@ -7,7 +7,7 @@ from gitmem.records import Proposal
 
 
 class Member(NamedTuple):
-    """A workspace in the inbox. `key` never changes; `name` is the shortest end of its path that tells it apart."""
+    """A workspace in the inbox. `key` never changes; `name` is as little of its path as tells it apart."""
 
     key: str
     name: str

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -12,6 +13,8 @@ from gitmem.review.files import read_if_there, remove, write_draft
 _DEMO = "gitmem-demo-"
 _TEMPORARY = ("/tmp", "/var/tmp")
 _NAMELESS = ("memory", "memories", "workspace")  # what runtimes call every agent's folder
+# Claude Code names a project's folder after its whole path, with a hyphen for each sign.
+_CLAUDE_MEMORY = r"/projects/((?:[A-Za-z]-)?-[^/]*)/memory\Z"
 
 
 def user_folder(variable: str, default: str) -> str:
@@ -19,7 +22,7 @@ def user_folder(variable: str, default: str) -> str:
     return os.path.join(base if os.path.isabs(base) else os.path.expanduser(default), "gitmem")
 
 
-def config_folder() -> str:
+def _config_folder() -> str:
     return user_folder("XDG_CONFIG_HOME", "~/.config")
 
 
@@ -40,7 +43,7 @@ def register(root: str) -> None:
 def enrol(root: str) -> bool:
     """Register a workspace that was just set up, unless it is a throwaway or the registry cannot be written."""
     root = os.path.realpath(root)
-    if os.path.basename(root).startswith(_DEMO) or (_is_temporary(root) and not _is_temporary(config_folder())):
+    if os.path.basename(root).startswith(_DEMO) or (_is_temporary(root) and not _is_temporary(_config_folder())):
         return False
     try:
         register(root)
@@ -77,13 +80,21 @@ def _roots() -> list[str]:
 
 
 def _names(roots: set[str]) -> dict[str, str]:
-    depths = {root: 1 + (os.path.basename(root) in _NAMELESS) for root in roots}
+    depths = dict.fromkeys(roots, 1)
     while True:
-        names = {root: "/".join(root.split(os.sep)[-depth:]) for root, depth in depths.items()}
+        names = {root: _name(root, depth) for root, depth in depths.items()}
         uses = Counter(names.values())
         if len(uses) == len(names):
             return names
         depths = {root: depth + (uses[names[root]] > 1) for root, depth in depths.items()}
+
+
+def _name(root: str, depth: int) -> str:
+    parts = root.split(os.sep)
+    if depth == 1 and (found := re.search(_CLAUDE_MEMORY, "/".join(parts))):
+        home = re.sub("[^a-zA-Z0-9]", "-", os.path.realpath(os.path.expanduser("~")))
+        return f"claude/{found[1].removeprefix(f'{home}-').lstrip('-') or found[1]}"
+    return "/".join(parts[-depth - (parts[-1] in _NAMELESS) :])
 
 
 def _key(root: str) -> str:
@@ -91,7 +102,7 @@ def _key(root: str) -> str:
 
 
 def _entry(root: str) -> str:
-    return os.path.join(config_folder(), "workspaces", _key(root))
+    return os.path.join(_config_folder(), "workspaces", _key(root))
 
 
 def _is_temporary(path: str) -> bool:
@@ -102,4 +113,4 @@ def _is_temporary(path: str) -> bool:
 
 
 def _unusable(error: OSError) -> GitmemError:
-    return GitmemError(f"cannot use the list of workspaces: {error}", f"check the permissions of {config_folder()}")
+    return GitmemError(f"cannot use the list of workspaces: {error}", f"check the permissions of {_config_folder()}")

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -58,6 +59,19 @@ def test_names_are_as_short_as_tells_them_apart():
         register(root)
     assert {one.name for one in members()} == {"scout/workspace", "a/notes", "b/notes", "/notes", "line\nbreak 笔记"}
     assert unregister("/c/line\nbreak 笔记")
+
+
+def test_a_claude_code_workspace_is_named_after_its_project(private_home):
+    slug = re.sub("[^a-zA-Z0-9]", "-", str(private_home.resolve() / "code" / "shop"))
+    for root in (
+        f"/a/.claude/projects/{slug}/memory",
+        "/a/.claude/projects/-srv-blog/memory",
+        "/a/projects/van/memory",
+    ):
+        register(root)
+    assert [one.name for one in members()] == ["claude/code-shop", "claude/srv-blog", "van/memory"]
+    register("/b/.claude/projects/-srv-blog/memory")
+    assert len({one.name for one in members()}) == 4
 
 
 def test_throwaway_workspaces_are_not_enrolled(tmp_path, monkeypatch):
