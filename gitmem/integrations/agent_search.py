@@ -6,12 +6,13 @@ from typing import NamedTuple
 from gitmem.integrations.agent_text import bounded, mark
 from gitmem.recall.found import Hit
 from gitmem.recall.framing import clean, one_line
+from gitmem.recall.search import QUERY_CHARACTERS
 from gitmem.records import Proposal
 from gitmem.text.entries import parse
 from gitmem.text.query import spaced, terms
 from gitmem.workspace import Workspace
 
-_WIDTH, _QUERY_CHARACTERS, _STEM = 620, 2000, 5
+_WIDTH, _STEM = 620, 5
 
 
 class _Edits(NamedTuple):
@@ -65,7 +66,7 @@ def _entries(path: str, text: str | None) -> dict[str, Hit]:
 
 def _matching(pending: Sequence[tuple[Proposal, _Edits]], query: str) -> list[tuple[Proposal, Hit]]:
     """The entries with the most of the query's words first, and among equals the newest."""
-    stems = [f" {term[:_STEM]}" if term.isalpha() else f" {term} " for term in terms(query[:_QUERY_CHARACTERS])]
+    stems = [f" {term[:_STEM]}" if term.isalpha() else f" {term} " for term in terms(query[:QUERY_CHARACTERS])]
     scored = [
         (one, hit._replace(score=score))
         for one, edits in reversed(pending)

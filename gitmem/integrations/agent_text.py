@@ -12,7 +12,7 @@ from gitmem.text.hidden import find_hidden
 from gitmem.text.layout import line_end, with_line_end
 from gitmem.text.secrets import find_secrets, mask
 
-PAGE_CHARACTERS, PAGE_LINES = 20_000, 1000
+PAGE_CHARACTERS, _PAGE_LINES = 20_000, 1000
 FILE_HEADING = "Here's the content of {} with line numbers:"
 _MARK = r"\[gitmem: [^\]\n]{0,600}\]"
 _MARKS = rf"(?m)^(?:{_MARK}|{FILE_HEADING.format('.{0,1100}')})[ \r]*+(?:\n|\Z)| ?{_MARK}"
@@ -117,7 +117,7 @@ def page_of(text: str, first: int = 1, last: int | None = None, offset: int = 0)
     lines = lines_of(text)
     if not 1 <= first <= max(len(lines), 1) or (last is not None and last < first):
         raise BadInput("there are no such lines", f"ask for lines from 1 to {max(len(lines), 1)}")
-    rest = "".join(lines[first - 1 : min(last or len(lines), first - 1 + PAGE_LINES)])
+    rest = "".join(lines[first - 1 : min(last or len(lines), first - 1 + _PAGE_LINES)])
     if offset and not 0 < offset < len("".join(lines[first - 1 : first])):
         raise BadInput(f"line {first} has no character at offset {offset}", "leave the offset out")
     piece = rest[offset : offset + PAGE_CHARACTERS]

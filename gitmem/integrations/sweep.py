@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from gitmem import Capture, Proposal, Skipped, Workspace
 from gitmem.integrations.turns import Turn, Turns, Writer, writer_of
-from gitmem.text.entries import encode
+from gitmem.text.entries import decode, encode
 
-STILL_OPEN = "is open for writing in another program"
+_STILL_OPEN = "is open for writing in another program"
 
 
 class Edit(NamedTuple):
@@ -40,7 +40,7 @@ def sweep(
         if not due(edit):
             return False
         if _open_for_writing(name):
-            skipped[path] = Skipped(path, STILL_OPEN)
+            skipped[path] = Skipped(path, _STILL_OPEN)
             return False
         found.setdefault(edit.writer or otherwise, set()).add(path)
         return (edit.writer or otherwise) == writer
@@ -64,12 +64,20 @@ def file_name(workspace: Workspace, path: str) -> str:
     return os.path.join(workspace.root, os.fsdecode(encode(path)))
 
 
+def path_in(root: str, name: str) -> str:
+    """The repo path of a name on disk; "" for one outside the root."""
+    inside = os.path.join(root, "")
+    return decode(os.fsencode(name[len(inside) :])).replace(os.sep, "/") if name.startswith(inside) else ""
+
+
 def _change_time(name: str) -> float:
     """For a deleted file, that of the nearest folder."""
     try:
-        return os.lstat(name).st_ctime
+        found = os.lstat(name)
     except OSError:
         return _change_time(os.path.dirname(name))
+    # On Windows `st_ctime` is when the file was made.
+    return max(found.st_ctime, found.st_mtime) if sys.platform == "win32" else found.st_ctime
 
 
 def _open_for_writing(name: str) -> bool:

@@ -5,14 +5,16 @@ import os
 import time
 from contextlib import suppress
 from typing import NamedTuple
+from zlib import crc32
 
 from gitmem.git.repo import Repo
+from gitmem.recall.amounts import DAY
 from gitmem.review.files import read_if_there, remove
 
 PATIENCE = 600.0
 """Seconds for which a silent turn counts as running: a runtime that is killed reports no end."""
 _CLOCK_TICK = 0.02  # a file's times lag the clock by up to this
-_KEPT_SECONDS = 30 * 86400
+_KEPT_SECONDS = 30 * DAY
 _ENDING = ".turn"
 
 
@@ -38,14 +40,10 @@ class Turns:
     """One file of JSON lines for each open turn. Lines are only appended, so parallel hooks need no lock."""
 
     def __init__(self, folder: str) -> None:
-        repo = Repo(folder)
-        self.root = repo.root
-        self.directory = os.path.join(repo.git_dir, "gitmem", "turns")
+        self.directory = os.path.join(Repo(folder).git_dir, "gitmem", "turns")
         os.makedirs(self.directory, exist_ok=True)
 
     def file(self, writer: Writer, ending: str = _ENDING) -> str:
-        from zlib import crc32
-
         plain = "".join(filter(str.isalnum, (writer.session or "")[:40]))
         return os.path.join(self.directory, f"{plain}-{crc32(ascii(writer).encode()):08x}{ending}")
 

@@ -1,22 +1,25 @@
 """Capturing writes that no hook sees, once they have settled."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from importlib.util import find_spec
 from threading import Event
 from typing import NamedTuple
 
-from gitmem import GitmemError, NotFound, Proposal, Skipped, Workspace
+from gitmem import GitmemError, NotFound, Proposal, Refused, Skipped, Workspace
 from gitmem.api.proposing import origin_of
-from gitmem.integrations.sweep import Edit, sweep
+from gitmem.git.repo import Repo
+from gitmem.integrations.sweep import Edit, path_in, sweep
 from gitmem.integrations.turns import Turns, Writer
+from gitmem.recall.amounts import DAY
 from gitmem.review.writes import agent_name
-from gitmem.text.entries import decode
 
 SETTLE_SECONDS = 5.0
 _LONGEST_WAIT = 12  # settling times; after that, one busy file no longer holds up the rest
 _SWEEP_SECONDS = 60.0  # for file systems that report no changes
-_TIDY_SECONDS = 86400
 _TICK_MILLISECONDS = 100
 
 
@@ -44,11 +47,15 @@ class Watcher:
 
     def run(self, stop: Event) -> Iterator[Report]:
         """Watch until `stop` is set. A fault is reported once, and the work is tried again."""
-        try:
-            import watchfiles
-        except ImportError as error:
-            raise NotFound("watching needs the watchfiles package", "install gitmem with its `watch` extra") from error
-        yield Report("started")
+        if not find_spec("watchfiles"):
+            raise NotFound("watching needs the watchfiles package", "install gitmem with its `watch` extra")
+        with _only_watcher(self.root):
+            yield Report("started")
+            yield from self._watch(stop)
+
+    def _watch(self, stop: Event) -> Iterator[Report]:
+        import watchfiles
+
         while not stop.is_set():
             try:
                 for changes in watchfiles.watch(
@@ -67,7 +74,7 @@ class Watcher:
                 stop.wait(self._settle)
 
     def _matters(self, name: str) -> bool:
-        path = decode(os.fsencode(os.path.relpath(name, self.root))).replace(os.sep, "/")
+        path = path_in(self.root, name)
         # A folder that is moved in or out is one event.
         return self._policy.is_memory(path) or (self._policy.is_memory(f"{path}/a.md") and not os.path.isfile(name))
 
@@ -111,7 +118,7 @@ class Watcher:
 
     def _tidy_daily(self, workspace: Workspace, turns: Turns) -> Iterator[Report]:
         stamp = os.path.join(turns.directory, "tidied")
-        if not self._tidy or (os.path.exists(stamp) and time.time() - os.path.getmtime(stamp) < _TIDY_SECONDS):
+        if not self._tidy or (os.path.exists(stamp) and time.time() - os.path.getmtime(stamp) < DAY):
             return
         chores = workspace.tidy()
         with open(stamp, "w"):
@@ -126,3 +133,21 @@ class Watcher:
         if error.message not in self._said.get(kind, ()):
             self._said[kind] = {error.message}
             yield Report("failed", error=error)
+
+
+@contextmanager
+def _only_watcher(root: str) -> Iterator[None]:
+    """SQLite's file lock dies with its process, so a killed watcher leaves nothing in the way of the next."""
+    folder = os.path.join(Repo(root).git_dir, "gitmem")
+    with ExitStack() as held:
+        try:
+            os.makedirs(folder, exist_ok=True)
+            lock = held.enter_context(closing(sqlite3.connect(os.path.join(folder, "watcher"), timeout=0)))
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
+        except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise Refused(
+                    f"another `gitmem watch` is running on {root}", "leave it to that one, or stop it"
+                ) from error
+            raise GitmemError(f"cannot watch {root}: {error}", f"check the permissions of {folder}") from error
+        yield

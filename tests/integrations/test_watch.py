@@ -131,3 +131,15 @@ def test_the_command_reports_as_it_goes_and_ends_cleanly(space):
         finally:
             process.send_signal(signal.SIGTERM)
     assert process.returncode == 0
+
+
+def test_a_second_watcher_is_refused_and_a_killed_one_blocks_nothing(space):
+    with subprocess.Popen([*GITMEM, "watch"], cwd=space.root, stdout=subprocess.PIPE) as first:
+        try:
+            assert b"Watching" in first.stdout.readline()
+            assert "another `gitmem watch` is running" in space.cli("watch", status=1).stderr
+        finally:
+            first.kill()
+    space.write("first.md", FACT)
+    with watching(space) as reports:
+        assert eventually(lambda: paths(reports)) == [["first.md"]]

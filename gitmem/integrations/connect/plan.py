@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from gitmem import Adoption, NotFound, Refused, Workspace
 from gitmem.git.repo import Repo
+from gitmem.integrations.sweep import path_in
 from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.review.files import read_if_there, remove, write_whole
 from gitmem.review.store import BRANCH_KEY, require_reviewer
@@ -61,7 +62,8 @@ class Governed(NamedTuple):
         return os.path.normpath(os.path.join(self.root, self.policy.root))
 
     def governs(self, name: str) -> bool:
-        return self.policy.is_memory(os.path.relpath(os.path.realpath(name), self.root).replace(os.sep, "/"))
+        path = path_in(self.root, os.path.realpath(name))
+        return bool(path) and self.policy.is_memory(path)
 
 
 def governed(folder: str) -> Governed | None:

@@ -18,10 +18,11 @@ def main() -> int:
     except Exception as error:
         from gitmem.recall.framing import clean
 
-        known = isinstance(error, GitmemError)
-        cause = "; ".join(filter(None, (error.message, error.hint))) if isinstance(error, GitmemError) else repr(error)
-        advice = "" if known else "; `gitmem connect` sets the hooks up again"
-        message = clean(f"gitmem: the hook failed, so memory may hold unreviewed edits: {cause}{advice}")
+        if isinstance(error, GitmemError):
+            cause = "; ".join(filter(None, (error.message, error.hint)))
+        else:
+            cause = f"{error!r}; `gitmem connect` sets the hooks up again"
+        message = clean(f"gitmem: the hook failed, so memory may hold unreviewed edits: {cause}")
         print(json.dumps({"systemMessage": message}))
         print(message, file=sys.stderr)
         return 1

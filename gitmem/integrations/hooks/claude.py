@@ -50,6 +50,5 @@ def _new_text(given: dict[str, Any]) -> NewText:
 
 def _context(name: str, said: Said) -> dict[str, Any]:
     context = {"hookEventName": name, "additionalContext": said.to_model}
-    return ({"hookSpecificOutput": context} if said.to_model else {}) | (
-        {"systemMessage": said.to_user} if said.to_user else {}
-    )
+    to_model = {"hookSpecificOutput": context} if said.to_model else {}
+    return to_model | ({"systemMessage": said.to_user} if said.to_user else {})

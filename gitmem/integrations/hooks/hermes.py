@@ -43,11 +43,8 @@ def _after(text: str, operations: list[dict[str, Any]]) -> str:
     """The file as the memory tool will leave it."""
     entries = [entry.strip() for entry in text.replace("\r\n", "\n").split(_SEPARATOR)]
     for operation in operations:
-        action, content, old = (
-            operation.get("action"),
-            (operation.get("content") or "").strip(),
-            operation.get("old_text"),
-        )
+        action, old = operation.get("action"), operation.get("old_text")
+        content = (operation.get("content") or "").strip()
         if action == "add":
             entries.append(content)
         elif old and (place := next((n for n, entry in enumerate(entries) if old.strip() in entry), None)) is not None:

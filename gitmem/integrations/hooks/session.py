@@ -15,7 +15,7 @@ from gitmem import BadInput, Capture, Workspace, Write
 from gitmem.api.proposing import UNKNOWN_AGENT
 from gitmem.integrations.hooks import wording
 from gitmem.integrations.hooks.options import Options
-from gitmem.integrations.sweep import Edit, file_name, sweep
+from gitmem.integrations.sweep import Edit, file_name, path_in, sweep
 from gitmem.integrations.turns import Turn, Turns, Writer
 from gitmem.review.files import read_if_there, remove, write_whole
 from gitmem.text.entries import decode, encode
@@ -57,7 +57,7 @@ class Session:
             self._turns.forget_old()
         news, remarks = self._news(afresh), [wording.for_user(taken, self._workspace.root), self._learning_failure()]
         if turn and self._options.identity:
-            identity, remark = wording.identity(self._workspace, room - len(news.encode("utf-16-le")) // 2)
+            identity, remark = wording.identity(self._workspace, room - wording.units(news))
             news, remarks = identity + news, [*remarks, remark]
         return Said(news, "\n".join(filter(None, remarks)))
 
@@ -142,9 +142,9 @@ class Session:
         return os.path.realpath(os.path.join(self._cwd, os.path.expanduser(name)))
 
     def _memory_path(self, name: str) -> str | None:
-        if not name.startswith(os.path.join(os.path.realpath(self._options.folder), "")):
+        if not path_in(os.path.realpath(self._options.folder), name):
             return None
-        path = decode(os.fsencode(os.path.relpath(name, self._workspace.root))).replace(os.sep, "/")
+        path = path_in(self._workspace.root, name)
         return path if self._workspace.policy.is_memory(path) else None
 
     def _pending_text(self, path: str) -> str | None:

@@ -19,10 +19,15 @@ def news(notice: str, *, afresh: bool) -> str:
     return _REVIEWED + notice if notice or afresh else "gitmem: none of your memory proposals is waiting any longer.\n"
 
 
+def units(text: str) -> int:
+    """The length as JavaScript counts it."""
+    return len(text.encode("utf-16-le")) // 2
+
+
 def identity(workspace: Workspace, room: float) -> tuple[str, str]:
     """The text for the model, and a remark for the user if it does not fit."""
     found = workspace.identity()
-    if len(found.text.encode("utf-16-le")) // 2 <= room:
+    if units(found.text) <= room:
         return found.text, ""
     files = _clean(", ".join(f"{workspace.root}/{part.path}" for part in found.parts))
     return f"Read your identity again: {files}\n", "gitmem: the identity is too long for a hook; the model must read it"
