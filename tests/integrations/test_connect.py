@@ -181,6 +181,14 @@ def test_hermes_keeps_its_comments(home, hooks, line_end):
     assert (home.read(".hermes/config.yaml"), home.read(".hermes/.env")) == (text, f"KEY={TOKEN}\n")
 
 
+def test_removing_hermes_deletes_the_files_that_connecting_made(home):
+    home.write(".hermes/SOUL.md", "Be kind.\n")
+    home.cli("connect", "hermes")
+    assert home.exists(".hermes/config.yaml") and home.exists(".hermes/.env")
+    home.cli("connect", "hermes", "--remove")
+    assert sorted(os.listdir(home.root / ".hermes")) == [".git", ".gitmem.toml", "SOUL.md"]
+
+
 @pytest.mark.parametrize(
     ("text", "said"), [("hooks:\n  # mine\n  pre_llm_call: []\n", "on_session_end:"), ("a: [\n", "not valid YAML")]
 )

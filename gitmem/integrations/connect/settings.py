@@ -22,9 +22,12 @@ class TextFile:
         except UnicodeDecodeError as error:
             raise self.broken("it is not UTF-8") from error
 
-    def edit(self, text: str | None) -> FileEdit:
-        if text is None or text == self.text:
-            return FileEdit(self.path, self.data, None if text is None else self.data)
+    def edit(self, text: str) -> FileEdit:
+        """A file that loses all of its text is deleted, unless it is a link."""
+        if text == self.text:
+            return FileEdit(self.path, self.data, self.data)
+        if not text and not os.path.islink(self.path):
+            return FileEdit(self.path, self.data, None)
         old = self.data or b""
         text = text.replace("\n", "\r\n") if b"\r\n" in old else text
         mark = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8)
@@ -62,7 +65,7 @@ class JsonFile(TextFile):
         indent = found[0] if (found := re.search(r'(?m)^[ \t]+(?=")', self.text)) else 2
         ending = "\n" * (self.text.endswith("\n") or not self.text)
         needed = settings or os.path.islink(self.path)
-        return self.edit(json.dumps(settings, indent=indent, ensure_ascii=False) + ending if needed else None)
+        return self.edit(json.dumps(settings, indent=indent, ensure_ascii=False) + ending if needed else "")
 
 
 def drop_if_empty(settings: Settings, *keys: str) -> None:
