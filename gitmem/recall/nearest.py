@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, combinations, islice
 from typing import NamedTuple
-from zlib import crc32
 
 from gitmem.catalog.fulltext import FACTS, FullText, Row
 from gitmem.recall.found import Hit, Pair
@@ -156,27 +155,30 @@ def _key(row: Row) -> str:
 
 def _alike(rows: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
     """Each fact with the earlier ones that have most of its words. Only those that share a sample are compared."""
-    rank = cache(lambda stem: crc32(stem.encode()))
-    stems = [tuple(sorted(stems_of(row.text), key=rank)) for row in rows]
-    counts = Counter(chain.from_iterable(map(_samples, stems)))
-    shared = {sample: str(sample) for sample, count in counts.items() if count > 1}
-    del counts
-    samples = {number: list(filter(None, map(shared.get, _samples(some)))) for number, some in enumerate(stems)}
+    of_word = cache(stems_of)  # words recur far more than entries do
+    stems = [tuple(sorted(frozenset().union(*map(of_word, row.text.split())))) for row in rows]
+    samples = _shared_samples(stems)
     neighbours, states_a_fact = Neighbours(samples), cache(lambda number: is_fact(rows[number]))
     first_with: dict[tuple[str, ...], int] = {}
     for number, own in enumerate(stems):
         twin = first_with.setdefault(own, number)
         if twin < number and not states_a_fact(twin):
             twin = first_with[own] = number
-        others = [twin] if twin < number else neighbours.of(samples[number], _COMPARED) if samples[number] else []
+        others = [twin] if twin < number else neighbours.of(samples[number], _COMPARED) if number in samples else []
         close = (one for one in others if one < number and overlap(frozenset(own), frozenset(stems[one])) >= _CLOSE)
         if (earlier := [rows[one] for one in close if states_a_fact(one)]) and states_a_fact(number):
             yield rows[number], earlier
 
 
-def _samples(stems: Sequence[str]) -> Iterator[int]:
-    """Texts that share most of their words share two of the first few, in an order that is the same for all."""
-    return map(hash, combinations(stems[:_SKETCH], 2))
+def _shared_samples(texts: Sequence[Sequence[str]]) -> dict[int, list[str]]:
+    """Texts with most of their stems in common share a pair of their rarest, which unrelated texts seldom do."""
+    uses = Counter(chain.from_iterable(texts))
+    ranks = {stem: rank for rank, stem in enumerate(sorted(uses, key=uses.__getitem__), 1) if uses[stem] > 1}
+    rarest = [sorted(filter(None, map(ranks.get, stems)))[:_SKETCH] for stems in texts]
+    pairs = Counter(map(hash, chain.from_iterable(combinations(some, 2) for some in rarest)))
+    shared = {pair: str(pair) for pair, count in pairs.items() if count > 1}
+    samples = (list(filter(None, map(shared.get, map(hash, combinations(some, 2))))) for some in rarest)
+    return {number: some for number, some in enumerate(samples) if some}
 
 
 def _place(row: Row) -> tuple[str, int, str]:
