@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from gitmem.api.base import Base, Path
 from gitmem.errors import NotFound
 from gitmem.git.repo import Repo
-from gitmem.review.store import Store
 
 if TYPE_CHECKING:
     from gitmem.git.remotes import Remote
@@ -64,8 +63,7 @@ class Syncing(Base):
         """What that hook runs: judge a push from the lines and the environment that Git gives it."""
         from gitmem.sharing.receive import receive
 
-        with closing(Store(Repo(os.fspath(path), inherit=True))) as store:
-            return store.run(receive, updates)
+        return receive(os.fspath(path), updates)
 
     def _remote(self, name: str | None, interactive: bool) -> Remote:
         from gitmem.git.remotes import Remote, default_remote

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Literal
 
 from gitmem.audit import verify_rules
+from gitmem.audit.indexes import history_of
 from gitmem.audit.verify_past import Past, Policies, with_commits_read
 from gitmem.audit.verify_records import Breach, Verified
 from gitmem.audit.verify_steps import JOINED, Step, Steps
@@ -39,8 +40,9 @@ class Audit:
         kept = caches == "all"
         past = Past(store, (policies.at(new) or policy)._replace(reviewers={}), "verify" if kept else None, repo)
         past.approved, past.reviews = new, reviews
+        self._past, self._new = past, new
         self.records = past.catalog.decisions.where("1")
-        self.steps = list(Steps(past, policies, old, new))
+        self.steps = list(Steps(past, self.records, policies, old, new))
         self.trust = Trust(repo, self.records, policy.reviewers)
         # Whoever can write to a cache must still be unable to stand in for a key.
         remember = kept or (caches == "verdicts" and not any(step.keys for step in self.steps))
@@ -48,7 +50,7 @@ class Audit:
         self._rules = verify_rules.Rules(Past(store, policy, "rules" if kept else None, repo), self.records, verdicts)
 
     def changes(self, skip: Container[str] = ()) -> Iterator[Verified]:
-        steps = [step for step in self.steps if step.commit.oid not in skip and _concerns_memory(step)]
+        steps = [step for step in self.steps if step.commit.oid not in skip and step.concerns_memory]
         for keys, era in groupby(steps, lambda step: step.keys):
             self.trust.check_together(map(_signed_part, era if keys else ()), keys)
         for done, step in enumerate(steps, 1):
@@ -56,6 +58,11 @@ class Audit:
                 yield self._verified(step)
             if self._store.progress and (done % 200 == 0 or done == len(steps) > 200):
                 self._store.progress("Verifying", done, len(steps))
+
+    def index_ahead(self) -> None:
+        """Bring the caches to `new`, so that an audit from there on has only its own changes to read."""
+        history_of(self._past)
+        self._rules.index_at(self._new)
 
     def _left_out_by_rule(self, step: Step) -> bool:
         """`sync` leaves out of a join what the two sides may not have together."""
@@ -99,10 +106,6 @@ class Audit:
         if by.kind == "policy" and (verdict.needs_reviewer or flagged or not by.agent):
             why = f"{flagged} flags it" if flagged else "the policy wants a reviewer for it"
             yield Breach(oid, "unapproved", f"it was merged in the policy's name, but {why}", _UNDO_HINT)
-
-
-def _concerns_memory(step: Step) -> bool:
-    return step.by.record is not None or any(step.policy.is_memory(change.path) for change in step.changes)
 
 
 def _signed_part(step: Step) -> str:

@@ -3,7 +3,7 @@
 from copy import copy
 from functools import cache
 
-from gitmem.catalog.database import Database
+from gitmem.catalog.database import IN_MEMORY, Database
 from gitmem.errors import PolicyError
 from gitmem.git.commits import parse_commit
 from gitmem.git.history import first_parents
@@ -29,7 +29,7 @@ class Past(Store):
     def cache(self, name: str, schema: str, revision: int) -> Database:
         if self._name:
             return self._present.cache(f"{self._name}-{name}", schema, revision)
-        return self._caches.setdefault(name, Database(":memory:", schema, revision))
+        return self._caches.setdefault(name, Database(IN_MEMORY, schema, revision))
 
 
 def with_commits_read(repo: Repo, *tips: str) -> Repo:

@@ -11,6 +11,7 @@ from gitmem.audit.verify_past import Past
 from gitmem.audit.verify_steps import Step
 from gitmem.catalog.database import Database
 from gitmem.catalog.decisions import JOIN
+from gitmem.catalog.refusals import REFUSES_ENTRY
 from gitmem.records import Decision, Finding
 from gitmem.review.assess import assess, describe
 from gitmem.review.branches import Branch
@@ -20,6 +21,7 @@ from gitmem.rules.source import unanswered
 
 SCHEMA = "CREATE TABLE verdicts (question TEXT PRIMARY KEY, answer TEXT, seal TEXT) WITHOUT ROWID;"
 REVISION = 1
+_BEARING = "CREATE TABLE bearing (record TEXT PRIMARY KEY, before TEXT, after TEXT) WITHOUT ROWID;"
 _JUDGING_CODE = ("audit", "catalog", "policy", "review", "rules", "text")
 
 
@@ -52,6 +54,11 @@ class Rules:
         self._verdicts.run("REPLACE INTO verdicts VALUES (?, ?, ?)", question, answer, _digest(question, answer))
         return verdict
 
+    def index_at(self, commit: str) -> None:
+        self._past.approved = commit
+        self._past.reviews = self._refusals_before[self._records[-1].commit] if self._records else ""
+        self._past.indexed()
+
     def _judge(self, step: Step, record: str) -> Verdict:
         past = self._past
         past.approved, past.in_force = step.before, step.policy
@@ -73,15 +80,18 @@ class Rules:
     @cached_property
     def _refusals_before(self) -> dict[str, str]:
         """For each record, the last one below it that bears on what counts as rejected."""
-        before: dict[str, str] = {}
-        after: dict[str, str] = {}
-        for one in self._records:
+        db = self._past.cache("bearing", _BEARING, REVISION)
+        known = {record: pair for record, *pair in db.run("SELECT record, before, after FROM bearing")}
+        for one in (one for one in self._records if one.commit not in known):
             record = self._past.repo.commit(one.commit)
-            below = {after.get(oid, "") for oid in record.parents[: None if one.decision == JOIN else 1]} - {""}
-            before[one.commit] = one.commit if len(below) > 1 else next(iter(below), "")
-            lifts = below and (record.trailer("Lifts") or one.decision == "reopened")
-            after[one.commit] = one.commit if lifts or record.trailer("Refuses") else before[one.commit]
-        return before
+            parents = record.parents[: None if one.decision == JOIN else 1]
+            below = {known[oid][1] for oid in parents if oid in known} - {""}
+            before = one.commit if len(below) > 1 else next(iter(below), "")
+            lifts = below and (one.decision == "reopened" or record.trailer("Lifts") or record.trailer("Reverts"))
+            bears = lifts or record.trailer("Refuses") or record.trailer(REFUSES_ENTRY)
+            known[one.commit] = [before, one.commit if bears else before]
+            db.run("INSERT INTO bearing VALUES (?, ?, ?)", one.commit, *known[one.commit])
+        return {record: before for record, (before, _) in known.items()}
 
     @cached_property
     def _code(self) -> str:

@@ -10,6 +10,7 @@ from gitmem.git.commits import Commit
 from gitmem.git.history import Link, changes_of
 from gitmem.git.trees import Change
 from gitmem.policy.model import POLICY_FILE, Policy
+from gitmem.records import Decision
 from gitmem.review.approve import settler
 from gitmem.review.change_id import change_id
 from gitmem.review.treemerge import merge_changes, tree_target
@@ -29,6 +30,10 @@ class Step(NamedTuple):
     due: Sequence[Change] = ()
     """For a join that only leaves files out, what merging all of them would have changed."""
 
+    @property
+    def concerns_memory(self) -> bool:
+        return self.by.record is not None or any(self.policy.is_memory(change.path) for change in self.changes)
+
 
 class _Place(NamedTuple):
     commit: str
@@ -39,12 +44,11 @@ class _Place(NamedTuple):
 class Steps:
     """`past` stands at the end of the range, under a policy that names no keys: signatures are checked apart."""
 
-    def __init__(self, past: Past, policies: Policies, old: str | None, new: str) -> None:
+    def __init__(self, past: Past, records: Sequence[Decision], policies: Policies, old: str | None, new: str) -> None:
         self._past, self._repo, self._policies, self._old = past, past.repo, policies, old
         rows = self._repo.git.text("rev-list", "--parents", new, *([f"^{old}"] if old else []), "--")
         self._parents = {oid: parents for oid, *parents in map(str.split, rows.splitlines())}
-        self._landings = {one.merge: one for one in past.catalog.decisions.where("merge IS NOT NULL")}
-        self._landings = {merge: one for merge, one in self._landings.items() if one.decision in LANDINGS}
+        self._landings = {one.merge: one for one in records if one.merge and one.decision in LANDINGS}
         self._merged = {one.proposal for one in self._landings.values()} - {None}
         self._stricter: dict[str, Policy] = {}
         self._places = list(self._line(new, set(self._parents)))

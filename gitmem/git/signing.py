@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from tempfile import TemporaryDirectory
 
 from gitmem.errors import GitError, Refused
 from gitmem.git.commits import Person
@@ -36,13 +37,14 @@ def signers(repo: Repo, commits: Sequence[str], keys: Mapping[str, str]) -> dict
     if not signed or not keys:
         return {}
     names = {f"reviewer{number}": name for number, name in enumerate(keys)}
-    allowed = os.path.join(repo.scratch_dir, "allowed-signers")
-    with open(allowed, "w", encoding="utf-8") as stream:
-        stream.writelines(f"{principal} {keys[name]}\n" for principal, name in names.items())
-    rows = repo.git.text(
-        *("-c", f"gpg.ssh.allowedSignersFile={allowed}"),
-        *("log", "--no-walk", "--stdin", "--format=%H %G? %GS"),
-        stdin="\n".join(signed).encode(),
-    )
+    with TemporaryDirectory() as folder:  # the repo may be one that can only be read
+        allowed = os.path.join(folder, "allowed-signers")
+        with open(allowed, "w", encoding="utf-8") as stream:
+            stream.writelines(f"{principal} {keys[name]}\n" for principal, name in names.items())
+        rows = repo.git.text(
+            *("-c", f"gpg.ssh.allowedSignersFile={allowed}"),
+            *("log", "--no-walk", "--stdin", "--format=%H %G? %GS"),
+            stdin="\n".join(signed).encode(),
+        )
     verdicts = (row.split(" ", 2) for row in rows.split("\n"))
     return {oid: names[who] for oid, verdict, who in verdicts if verdict == "G" and who in names}

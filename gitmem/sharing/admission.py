@@ -13,17 +13,17 @@ from gitmem.review.history import own_changes, secrets_in
 from gitmem.review.store import Store
 from gitmem.rules.engine import judge
 from gitmem.sharing.records import Obstacle
-from gitmem.sharing.tips import between
+from gitmem.sharing.tips import between, brought_by
 
 _LINES = 10
 
 
 class Admission:
-    """The commits that would take an approved branch from `old` to `new`. Unless `cached`, nothing of them is kept."""
+    """The commits that would take an approved branch from `old` to `new`."""
 
-    def __init__(self, store: Store, old: str, new: str, *, cached: bool = True) -> None:
-        self._store, self._old, self._new, self._cached = store, old, new, cached
-        self.audit = Audit(store, old or None, new, store.reviews, "all" if cached else "none")
+    def __init__(self, store: Store, old: str, new: str) -> None:
+        self._store, self._old, self._new = store, old, new
+        self.audit = Audit(store, old or None, new, store.reviews)
 
     def breaches(self) -> list[Breach]:
         """Without reviewers' keys only the rules count, and only where no later commit has mended the fault."""
@@ -44,14 +44,12 @@ class Admission:
         store, repo = self._store, self._store.repo
         start = (repo.merge_base(self._old, self._new) if self._old else None) or self.audit.steps[0].before
         changes = repo.trees.diff(repo.tree_of(start), repo.tree_of(self._new))
-        return blocks_on(store, start, changes, start, cached=self._cached)
+        return blocks_on(store, start, changes, start)
 
 
-def blocks_on(
-    store: Store, commit: str, changes: Sequence[Change], policy_of: str, *, cached: bool = True
-) -> list[Finding]:
+def blocks_on(store: Store, commit: str, changes: Sequence[Change], policy_of: str) -> list[Finding]:
     """What would block these changes to a commit, under the policy in the commit `policy_of`."""
-    past = Past(store, Policies(store.repo).at(policy_of) or store.policy, "rules" if cached else None)
+    past = Past(store, Policies(store.repo).at(policy_of) or store.policy, "rules")
     past.approved, past.reviews = commit, store.reviews
     return blocks(judge(store.repo, past.policy, past.indexed(), changes).findings)
 
@@ -85,10 +83,11 @@ def _with_waived_secrets(store: Store) -> set[str]:
         landed = repo.commit(one.commit).trailers("Accepts") if one.decision == ACCEPTED else []
         if _waives_secret(one.waived):
             landed += filter(None, [one.merge])
-            waived.update(filter(None, [one.tip] * (one.decision in ("waived", "approved"))))
+            if one.tip and one.decision in ("waived", "approved"):
+                waived.add(one.tip)
         for oid in landed:
             if repo.objects.info(oid + "^{commit}"):
-                waived.update(between(store, next(iter(repo.commit(oid).parents), ""), oid))
+                waived.update(brought_by(store, oid))
     return waived
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.audit.verify import record_acceptance
 from gitmem.errors import Refused
 from gitmem.records import Proposal
 from gitmem.review.assess import assess, describe, merge_now
@@ -11,6 +10,7 @@ from gitmem.review.branches import load_branches
 from gitmem.review.decide import close_as_applied
 from gitmem.review.store import Store
 from gitmem.review.transaction import PROPOSALS, Transaction
+from gitmem.sharing.accepting import accept_refused
 from gitmem.sharing.approved import take_approved
 from gitmem.sharing.detaching import detach_code
 from gitmem.sharing.fetching import Fetched
@@ -38,12 +38,9 @@ def take_in(store: Store, request: Request, fetched: Fetched, verdicts: Sequence
         detach_code(store, transaction, theirs)
         decisions = take_reviews(store, transaction, theirs.reviews)
         if request.accept:
-            record_acceptance(
-                transaction, list(map(store.repo.resolve, request.accept)), store.repo.user, request.reason
-            )
-        pulls = list(
-            record_verdicts(store, transaction, verdicts, {*ours.proposals, *theirs.proposals}, theirs.approved)
-        )
+            accept_refused(store, transaction, theirs.approved, request.accept, request.reason)
+        in_play = {*ours.proposals, *theirs.proposals}
+        pulls = list(record_verdicts(store, transaction, verdicts, in_play, theirs.approved))
         taken = take_approved(store, transaction, theirs.approved, remote)
         before = ours._replace(proposals={**ours.proposals, **taken.proposals})
         both = Reconciliation(store, transaction, before, theirs, fetched.seen)

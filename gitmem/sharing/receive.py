@@ -1,56 +1,64 @@
-"""The receiving hook of a bare repo. A push is judged in memory, so nothing is kept of one that is refused."""
+"""The receiving hook of a bare repo. Nothing is kept of a push that it refuses."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 
-from gitmem.audit.verify_past import Past, Policies
-from gitmem.audit.verify_records import Breach
-from gitmem.audit.verify_steps import JOINED, Step
+from gitmem.audit.verify_past import Policies
 from gitmem.errors import Refused
 from gitmem.git.refs import HEADS, RefUpdate
 from gitmem.git.repo import Repo
 from gitmem.policy.globs import Globs
-from gitmem.policy.model import POLICY_FILE, Policy
+from gitmem.policy.model import POLICY_FILE
 from gitmem.review import hooks
 from gitmem.review.store import BRANCH_KEY, REVIEWS_BRANCH, Store, require_reviewer
 from gitmem.review.transaction import PROPOSALS
 from gitmem.sharing.admission import Admission, refusal, unwaived_secrets
 from gitmem.sharing.approved import ACCEPT_HINT
-from gitmem.sharing.joining import LEFT_OUT
 from gitmem.sharing.purges import purged_here
+from gitmem.sharing.quarantine import Accepted, Quarantined, as_received, index_accepted, share_indexes
 from gitmem.sharing.records import Guard, Obstacle
+from gitmem.sharing.unsigned import REVIEW_HINT, unsigned_steps
 
 _RESERVED = r"refs/(gitmem|remotes|replace)/|.*/refs/"
 """Private refs, and names that Git or gitmem could take for one of the guarded branches or commits."""
-_HINT = "an agent proposes its change; a reviewer approves it, and `gitmem sync` sends it with its record"
 
 
 def guard(repo: Repo, branch: str | None) -> Guard:
     require_reviewer("install the hook")
     if not repo.bare:
         raise Refused(f"{repo.root} is not a bare repo", "make one with `git init --bare`")
-    if "core.hookspath" in repo.config:
+    hooks_path = os.path.join(repo.common_dir, repo.config.get("core.hookspath", "hooks"))
+    if os.path.normpath(hooks_path) != os.path.join(repo.common_dir, "hooks"):
         hint = "point this repo at its own: `git config core.hooksPath hooks`"
-        if repo.config["core.hookspath"].rstrip("/") not in ("hooks", f"{repo.common_dir}/hooks"):
-            raise Refused("core.hooksPath sends Git to other hooks, so gitmem's would never run", hint)
+        raise Refused("core.hooksPath sends Git to other hooks, so gitmem's would never run", hint)
     policies, heads = Policies(repo), repo.refs.under(HEADS)
     found = (policies.at(heads[name]) for name in sorted(heads, key=lambda name: name != repo.refs.branch_of()))
     named = next((policy.branch for policy in found if policy), None)
-    branch = (
-        branch or repo.config.get(BRANCH_KEY) or named or (repo.refs.get("HEAD") and repo.refs.branch_of()) or "main"
-    )
+    current = repo.refs.get("HEAD") and repo.refs.branch_of()
+    branch = branch or repo.config.get(BRANCH_KEY) or named or current or "main"
     repo.git.run("check-ref-format", HEADS + branch)
     repo.configure(BRANCH_KEY, branch)
     repo.configure("receive.fsckObjects", "true")
-    if not repo.refs.get("HEAD"):
+    if not repo.refs.get("HEAD"):  # or a clone would check out nothing
         repo.git.run("symbolic-ref", "HEAD", HEADS + branch)
     hooks.install(repo, ("pre-receive",))
     policy = policies.at(heads.get(branch))
     return Guard(repo.root, branch, list(policy.reviewers if policy else ()))
 
 
-def receive(store: Store, lines: str) -> list[Obstacle]:
+def receive(directory: str, lines: str) -> list[Obstacle]:
     """Judge the `old new ref` lines of a push."""
+    with closing(Accepted(directory)) as accepted:
+        accepted.run(index_accepted)
+    with closing(Quarantined(directory)) as store:
+        obstacles = store.run(_against_push, lines)
+    share_indexes(store.repo)
+    return obstacles
+
+
+def _against_push(store: Store, lines: str) -> list[Obstacle]:
     rows = (line.split(" ", 2) for line in lines.split("\n") if line)
     updates = [RefUpdate(_real_name(store, ref), _or_none(old), _or_none(new)) for old, new, ref in rows]
     if obstacles := list(_against_refs(store, updates)):
@@ -63,8 +71,7 @@ def receive(store: Store, lines: str) -> list[Obstacle]:
         message = f"refused: branch {store.branch} has no {POLICY_FILE} to judge it by"
         hint = f"push {store.branch} first; for another approved branch, run `gitmem init --branch NAME` on the server"
         return [Obstacle(name, message, hint) for name in shared][:1]
-    pushed = Past(store, policy, None)
-    pushed.approved, pushed.reviews = store.approved or approved, new.get(REVIEWS_BRANCH, store.reviews)
+    pushed = as_received(store, policy, store.approved or approved, new.get(REVIEWS_BRANCH, store.reviews))
     if approved != store.approved:
         obstacles += _against_approved(pushed, store.approved, approved)
     # On these branches nothing is the owner's code, so every file is searched for secrets.
@@ -97,42 +104,10 @@ def _against_refs(store: Store, updates: Sequence[RefUpdate]) -> Iterator[Obstac
 def _against_approved(store: Store, old: str, new: str) -> list[Obstacle]:
     if Policies(store.repo).at(new) is None:
         return [Obstacle(store.branch, f"refused: it has no {POLICY_FILE} that can be read", "restore that file")]
-    admission = Admission(store, old, new, cached=False)
-    breaches = [*admission.breaches(), *admission.secrets()]
-    trust = admission.audit.trust
-    for step in admission.audit.steps:
-        oid = step.commit.oid
-        fault = _fault_in_join(store, old, step) if step.by.kind == JOINED else _fault_outside_memory(step)
-        if fault and not (step.keys and trust.signed(oid, step.keys)) and trust.acceptance(oid, step.keys) is None:
-            breaches.append(Breach(oid, "unsigned", fault, _HINT))
-    hint = _HINT if any(one.kind != "rule" for one in breaches) else f"mend it and push again; or {ACCEPT_HINT}"
+    admission = Admission(store, old, new)
+    breaches = [*admission.breaches(), *admission.secrets(), *unsigned_steps(store.repo, old, admission.audit)]
+    hint = REVIEW_HINT if any(one.kind != "rule" for one in breaches) else f"mend it and push again; or {ACCEPT_HINT}"
     return [refusal(store.branch, "refused", breaches, hint)] if breaches else []
-
-
-def _fault_outside_memory(step: Step) -> str | None:
-    """The audit leaves code alone, but where reviewers sign, nothing else moves this branch unsigned."""
-    if step.keys and step.by.record is None and not any(step.policy.is_memory(one.path) for one in step.changes):
-        return "it is not signed by a key that the policy names"
-    return None
-
-
-def _fault_in_join(store: Store, old: str, step: Step) -> str | None:
-    if not step.keys:
-        return None
-    repo, (first, second) = store.repo, step.commit.parents
-    published = repo.merge_base(old, second) if old else None
-    if step.commit.trailer(LEFT_OUT) and published and not repo.is_ancestor(published, first):
-        return "it joins two histories, unsigned, and leaves out what was already approved here"
-    if path := _unexplained_code(repo, step.policy, first, second, step.commit.tree):
-        return f"it joins two histories, unsigned, with a {path} that neither explains"
-    return None
-
-
-def _unexplained_code(repo: Repo, policy: Policy, first: str, second: str, tree: str) -> str | None:
-    fork, trees = repo.tree_of(repo.merge_base(first, second)), repo.trees
-    due = {one.path: one.new for side in (first, second) for one in trees.diff(fork, repo.tree_of(side))}
-    made = {one.path: one.new for one in trees.diff(fork, tree)}
-    return next((path for path, _ in sorted(due.items() ^ made.items(), key=str) if not policy.is_memory(path)), None)
 
 
 def _against_others(store: Store, known: Sequence[str], tips: dict[str, str]) -> Iterator[Obstacle]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from gitmem.catalog.decisions import BY_POLICY
+from gitmem.catalog.decisions import BY_POLICY, JOIN
 from gitmem.records import Decision
 from gitmem.review.store import Store
 from gitmem.review.transaction import POLICY, Transaction
@@ -37,7 +37,7 @@ def take_reviews(store: Store, transaction: Transaction, theirs: str) -> int:
 
 def count_decisions(store: Store, commits: Iterable[str]) -> int:
     kinds = (store.repo.commit(oid).trailer("Decision") for oid in commits)
-    return sum(kind not in (None, "joined", "started") for kind in kinds)
+    return sum(kind not in (None, JOIN, "started") for kind in kinds)
 
 
 def records_among(store: Store, commits: Iterable[str]) -> list[Decision]:

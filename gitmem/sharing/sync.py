@@ -38,7 +38,8 @@ def sync(store: Store, remote: Remote, request: Request) -> Synced:
 def refused(remote: str, refusal: Refusal) -> Obstacle:
     branches = [ref.removeprefix(HEADS) for ref in refusal.refs]
     others = f" (nor {len(branches) - 1} more)" if len(branches) > 1 else ""
-    return Obstacle(branches[0], f"not sent{others}; {remote} says:\n{refusal.message}", "nothing is lost; try again")
+    hint = f"nothing is lost; {'try' if refusal.raced else 'mend that, and sync'} again"
+    return Obstacle(branches[0], f"not sent{others}; {remote} says:\n{refusal.message}", hint)
 
 
 def _round(store: Store, remote: Remote, request: Request) -> tuple[Synced, bool]:

@@ -43,5 +43,10 @@ def last_seen(store: Store, remote: str) -> Tips:
     return Tips.of(store.repo.refs.under(tracking(remote)), store.branch)
 
 
+def brought_by(store: Store, commit: str) -> list[str]:
+    """A commit, and those that it merges."""
+    return between(store, "".join(store.repo.commit(commit).parents[:1]), commit)
+
+
 def between(store: Store, old: str, new: str) -> list[str]:
     return store.repo.commits_between(filter(None, [old]), [new]) if new and new != old else []

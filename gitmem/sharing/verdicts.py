@@ -65,12 +65,7 @@ def record_verdicts(
             continue
         if pull.state == "closed":
             _record_closing(store, transaction, pull, by)
-        elif (
-            approved
-            and pull.merge
-            and store.repo.objects.info(pull.merge)
-            and store.repo.is_ancestor(pull.merge, approved)
-        ):
+        elif pull.merge and _contains(store, approved, pull.merge):
             _record_merge(store, transaction, pull, by, pull.merge)
         else:
             continue
@@ -79,13 +74,14 @@ def record_verdicts(
 
 def _settles(store: Store, record: Decision, pull: PullRequest) -> bool:
     """Closing a proposal here deletes its branch, which closes its pull request: that is no new decision."""
+    named = record.tip == pull.tip or pull.url in store.repo.commit(record.commit).trailers(PULL_REQUEST)
+    return (named or _contains(store, record.tip, pull.tip)) and not _announced_again(store, record, pull)
+
+
+def _contains(store: Store, tip: str | None, commit: str) -> bool:
+    """False if this clone lacks either."""
     repo = store.repo
-    if record.tip == pull.tip or pull.url in repo.commit(record.commit).trailers(PULL_REQUEST):
-        return not _announced_again(store, record, pull)
-    both_here = record.tip and repo.objects.info(record.tip) and repo.objects.info(pull.tip)
-    return bool(both_here and repo.is_ancestor(pull.tip, record.tip or "")) and not _announced_again(
-        store, record, pull
-    )
+    return bool(tip and repo.objects.info(tip) and repo.objects.info(commit) and repo.is_ancestor(commit, tip))
 
 
 def _announced_again(store: Store, record: Decision, pull: PullRequest) -> bool:

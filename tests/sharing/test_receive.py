@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from support import TOKEN, run
 
@@ -89,7 +92,7 @@ def test_the_rules_are_those_of_the_approved_policy(guarded):
 def test_a_secret_in_any_commit_is_refused_and_leaves_no_trace(guarded, branch):
     a = guarded.a
     if branch == "gitmem-reviews":
-        forge_record(a, "0" * 40, TOKEN)
+        forge_record(a, a.git("rev-parse", "main"), TOKEN)
     else:
         a.git("switch", "-C", branch)
         a.commit({"keys.md": f"- The key is {TOKEN}\n"}, "Keys", "--no-verify")
@@ -97,8 +100,63 @@ def test_a_secret_in_any_commit_is_refused_and_leaves_no_trace(guarded, branch):
         a.git("push", "origin", "HEAD:scratch") if branch != "main" else None
     words = refused(guarded, a, branch)
     assert "secret" in words and TOKEN not in words
-    assert not list(guarded.remote.root.glob("gitmem/*.sqlite*"))
+    assert not any(TOKEN.encode() in file.read_bytes() for file in guarded.remote.root.glob("gitmem/*.sqlite*"))
     assert (TOKEN in guarded.remote.all_objects()) == branch.startswith("proposals")
+
+
+def indexed(remote):
+    """Every row of the server's caches."""
+    rows = set()
+    for file in remote.root.glob("gitmem/*.sqlite"):
+        with closing(sqlite3.connect(file)) as db:
+            rows |= {(file.name, row) for row in db.iterdump() if row.startswith("INSERT")}
+    return rows
+
+
+def test_the_servers_indexes_follow_what_it_accepted_and_nothing_of_a_refused_push(guarded):
+    a, b, remote = guarded.a, guarded.b, guarded.remote
+    a.land("cards.md", FACT)
+    guarded.sync(a, b)
+    a.git("push", "origin", "main:feature")
+    before = indexed(remote)
+    assert any("cards.md" in row for _, row in before)
+    vans = "- The van is serviced every six months.\n"
+    a.land("vans.md", vans)
+    a.ws.reject(a.ws.propose("rye.md", "- Rye is baked first every morning.\n").id, reason="untrue")
+    a.commit({"gifts.md": FACT}, "Copy", "--no-verify")
+    assert "one-home" in refused(guarded, a)
+    assert indexed(remote) == before
+    assert not any(b"vans.md" in file.read_bytes() for file in remote.root.glob("gitmem/*.sqlite*"))
+    b.land("cars.md", vans)
+    b.land("rye.md", "- Rye is baked first every morning.\n")
+    guarded.sync(b)
+
+
+def test_the_hook_knows_what_earlier_pushes_rejected(signed):
+    a = signed.a
+    a.ws.reject(a.ws.propose("cards.md", FACT).id, reason="untrue")
+    signed.sync(a)
+    a.land("vans.md", "- The van is serviced every six months.\n")
+    signed.sync(a)
+    a.commit({"cards.md": FACT})
+    forge_record(a, a.git("rev-parse", "main"), "Owner", "merged", "-S")
+    assert "rejected-before" in refused(signed, a)
+
+
+def test_damaged_indexes_on_the_server_change_no_verdict(guarded):
+    guarded.a.land("cards.md", FACT)
+    guarded.sync(guarded.a)
+    for file in guarded.remote.root.glob("gitmem/*.sqlite"):
+        file.write_bytes(file.read_bytes()[:5000])
+    guarded.a.commit({"gifts.md": FACT}, "Copy", "--no-verify")
+    assert "one-home" in refused(guarded, guarded.a)
+
+
+def test_a_group_that_shares_the_server_can_write_its_indexes(new_fleet):
+    new_fleet.remote.git("config", "core.sharedRepository", "group")
+    Workspace.guard(new_fleet.remote.root)
+    new_fleet.sync(new_fleet.a)
+    assert {file.stat().st_mode & 0o060 for file in new_fleet.remote.root.glob("gitmem/*")} == {0o060}
 
 
 def test_a_secret_outside_memory_is_refused_on_a_proposal_branch(guarded):
@@ -199,6 +257,13 @@ def test_with_keys_an_unsigned_join_changes_nothing_of_its_own(signed, trick):
     words = ("-p", "gitmem-reviews", "-p", "origin/gitmem-reviews", "-m", "Join\n\nDecision: joined")
     agent.git("branch", "-f", "gitmem-reviews", agent.git("commit-tree", "gitmem-reviews^{tree}", *words))
     refused(signed, agent)
+
+
+def test_with_keys_a_reviewer_accepts_code_that_only_the_server_refuses(signed):
+    signed.a.commit({"start.sh": "true\n"})
+    assert "not signed" in refused(signed, signed.a)
+    signed.a.ws.sync(accept=["main"], reason="Forgot to sign")
+    signed.a.git("push", "origin", "main", "gitmem-reviews")
 
 
 def test_with_keys_an_approval_that_was_undone_cannot_be_used_again(signed):
