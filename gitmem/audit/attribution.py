@@ -4,6 +4,7 @@ Anyone can write a trailer, so a commit's own word counts for nothing: only a re
 names an agent or an approver.
 """
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -113,8 +114,6 @@ class Attributions:
 
     def _without_commit(self) -> list[Decision]:
         """The approvals whose commit is not on the branch, or that gitmem never merged itself."""
-        import json
-
         records = self._decisions.where(
             """change IS NOT NULL AND (
                  decision IN (SELECT value FROM json_each(?)) AND merge NOT IN (SELECT value FROM json_each(?))

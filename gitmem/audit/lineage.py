@@ -88,6 +88,10 @@ class Lineage:
         """An episode's commits."""
         return str(self.db.value("SELECT commits FROM parts WHERE seq = ? AND part = ?", seq, part)).split()
 
+    def joins(self) -> list[tuple[int, int]]:
+        """The merges that were taken apart, each with the number of episodes that it brought."""
+        return list(self.db.run("SELECT seq, max(part) FROM parts WHERE part GROUP BY seq"))
+
     def life(self, fact: int) -> list[Stored]:
         return self._steps("fact = ?", fact)
 

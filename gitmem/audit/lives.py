@@ -1,5 +1,6 @@
 """Who wrote an entry, and what became of it."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from gitmem.audit.attribution import Attributions
@@ -7,7 +8,7 @@ from gitmem.audit.commits import commit_entry
 from gitmem.audit.files import is_under, known_path, name_now
 from gitmem.audit.lineage import Stored, checksum, lineage_of
 from gitmem.audit.records import Blamed, Life, Step
-from gitmem.audit.wording import as_query, query_words
+from gitmem.audit.wording import as_query, query_words, says
 from gitmem.errors import BadInput, NotFound
 from gitmem.review.store import Store
 from gitmem.review.treemerge import text_of
@@ -52,7 +53,21 @@ def why(store: Store, text: str, path: str | None, limit: int | None) -> list[Li
     for life in lives[:limit]:
         steps, now = list(map(teller.step, life)), lineage.place(life[0].fact)
         found.append(Life(steps[-1].path, now[1].line if now else None, steps[-1].text, steps))
-    return found
+    return [*found, *_dropped(store, teller, words, place)][:limit]
+
+
+def _dropped(store: Store, teller: "_Teller", words: Sequence[str], place: str) -> Iterator[Life]:
+    """Each is found by its own words, or by those that it was meant to replace."""
+    if not teller.lineage.joins():
+        return
+    from gitmem.audit.dropped import dropped_wordings
+
+    for one in dropped_wordings(store, teller.attributions.history, teller.lineage):
+        if is_under(one.path, place) and any(
+            all(says(text, word) for word in words) for text in (one.text, one.before)
+        ):
+            step = teller.told("dropped", one.path, one.text, one.seq, one.part)
+            yield Life(step.path, None, step.text, [step])
 
 
 class _Teller:
@@ -68,6 +83,8 @@ class _Teller:
         )
 
     def step(self, stored: Stored) -> Step:
-        entry = self._entry(stored.seq, stored.part)
-        told = (getattr(entry, field) for field in Step._fields[3:])
-        return Step._make((stored.action, stored.path, mask(stored.text), *told))
+        return self.told(stored.action, stored.path, stored.text, stored.seq, stored.part)
+
+    def told(self, action: str, path: str, text: str, seq: int, part: int) -> Step:
+        entry = self._entry(seq, part)
+        return Step._make((action, path, mask(text), *(getattr(entry, field) for field in Step._fields[3:])))

@@ -107,15 +107,15 @@ class Log:
 
     def _parts(self, merge: Event) -> list[str]:
         """The commits that a merge brought, newest first, after the merge itself if it says anything of its own."""
-        known = self.history.db.value("SELECT commits FROM parts WHERE oid = ?", merge.oid)
-        if known is None:
+
+        def listed() -> list[Sequence[str]]:
             from gitmem.audit.episodes import episodes, says_anything
 
             *brought, own = episodes(self._store, self.history, merge.seq)
-            listed = [*brought, own] if not brought or says_anything(self._store, own) else brought
-            known = json.dumps([episode.commits for episode in reversed(listed)])
-            self.history.db.run("INSERT INTO parts VALUES (?, ?)", merge.oid, known)
-        return list(dict.fromkeys(map(self.attributions.credited, json.loads(known))))
+            parts = [*brought, own] if not brought or says_anything(self._store, own) else brought
+            return [episode.commits for episode in reversed(parts)]
+
+        return list(dict.fromkeys(map(self.attributions.credited, self.history.remembered("parts", merge.oid, listed))))
 
     def _records(self) -> Iterator[Event]:
         kinds = json.dumps([kind for kind in self._kinds if kind in RECORD_KINDS])
@@ -193,13 +193,13 @@ class Log:
         if len(changes) > _SUMMARIZED_FILES:
             counts = Counter("added" if not old else "changed" if new else "deleted" for _, old, new in changes)
             return "files: " + ", ".join(f"{number:,} {what}" for what, number in sorted(counts.items()))
-        headline = self.history.db.value("SELECT text FROM headlines WHERE oid = ?", event.oid)
-        if headline is None:
+
+        def headline() -> str:
             from gitmem.audit.changed import shown
 
-            headline = visible(shown(self._store, changes)[1].headline())
-            self.history.db.run("INSERT INTO headlines VALUES (?, ?)", event.oid, headline)
-        return str(headline)
+            return visible(shown(self._store, changes)[1].headline())
+
+        return str(self.history.remembered("headline", event.oid, headline))
 
 
 def _bounds(since: str | int | None, until: str | int | None) -> tuple[float, float]:

@@ -54,7 +54,10 @@ class Size(NamedTuple):
 
 
 class Step(NamedTuple):
-    """One event in the life of an entry: added, changed, moved, removed or restored. The rest is as in the log."""
+    """One event in the life of an entry: added, changed, moved, removed or restored. The rest is as in the log.
+
+    A wording that lost a clash between two machines has one step, dropped, which names the commit that wrote it.
+    """
 
     action: str
     path: str

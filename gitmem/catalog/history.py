@@ -1,7 +1,8 @@
 """The approved branch's first-parent commits, numbered from the oldest, with the memory files that each changes."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from gitmem.catalog.database import Database
 from gitmem.git.history import Link, changes_of, first_parents
@@ -12,8 +13,7 @@ from gitmem.records import Progress
 
 SCHEMA = """
 CREATE TABLE commits (seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, time INTEGER, change TEXT);
-CREATE TABLE parts (oid TEXT PRIMARY KEY, commits TEXT) WITHOUT ROWID;
-CREATE TABLE headlines (oid TEXT PRIMARY KEY, text TEXT) WITHOUT ROWID;
+CREATE TABLE remembered (what TEXT, oid TEXT, answer TEXT, PRIMARY KEY (what, oid)) WITHOUT ROWID;
 CREATE TABLE touches (seq INTEGER, path TEXT, old TEXT, new TEXT, PRIMARY KEY (seq, path)) WITHOUT ROWID;
 CREATE INDEX touches_by_path ON touches (path, seq);
 CREATE TABLE replays (oid TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
@@ -52,7 +52,7 @@ class History:
         memory = repr((self._policy.root, self._policy.memory.patterns, self._policy.exclude.patterns))
         if self.db.get("memory") != memory or self._deepened():
             self._cut(0)
-            self.db.clear("parts", "headlines")
+            self.db.clear("remembered")
             self.db.set("memory", memory)
         indexed = self.at(self.last).oid if self.last else ""
         if indexed == head:
@@ -104,6 +104,14 @@ class History:
     def under(self, folder: str) -> set[int]:
         """The commits that change something in a folder."""
         return set(self.db.column("SELECT seq FROM touches WHERE path > ? AND path < ?", f"{folder}/", f"{folder}0"))
+
+    def remembered(self, what: str, oid: str, work_out: Callable[[], object]) -> Any:
+        """Something about a commit that is worked out only once, as JSON gives it back."""
+        answer = self.db.value("SELECT answer FROM remembered WHERE what = ? AND oid = ?", what, oid)
+        if answer is None:
+            answer = json.dumps(work_out())
+            self.db.run("INSERT INTO remembered VALUES (?, ?, ?)", what, oid, answer)
+        return json.loads(answer)
 
     def _deepened(self) -> bool:
         edge = self.db.get("cut off")

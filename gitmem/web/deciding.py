@@ -126,10 +126,8 @@ def _save(diff: Diff) -> Proposal:
 
 
 def _reject(diff: Diff) -> Proposal:
-    proposal = diff.proposal
-    return workspace().reject(proposal.id, reason=_note(), expect=proposal.tip, remember="forget" not in request.form)[
-        0
-    ]
+    proposal, remember = diff.proposal, "forget" not in request.form
+    return workspace().reject(proposal.id, reason=_note(), expect=proposal.tip, remember=remember)[0]
 
 
 _DECISIONS = {"approve": _approve, "keep-both": _approve, "save": _save, "reject": _reject}

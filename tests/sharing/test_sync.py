@@ -88,6 +88,32 @@ def test_the_log_names_each_agent_and_approver_after_a_join(fleet):
         assert machine.json("verify")["direct"] == []
 
 
+@pytest.mark.parametrize(
+    ("path", "form", "stands"),
+    [
+        ("hours.md", "# Hours\r\n\r\n- The shop opens\r\n  at {}\r\n", "8:30 on weekdays"),
+        ("current-task.json", '{{"task": "The shop opens at {}", "step": 2}}', "8:30"),
+        ("hours.md", "# Hours\n\n- The shop opens at {}\n", None),
+    ],
+)
+def test_why_tells_of_a_wording_that_lost_a_clash(fleet, path, form, stands):
+    a, b = fleet.a, fleet.b
+    a.land(path, form.format("8 sharp"))
+    fleet.settle()
+    a.land(path, form.format(stands)) if stands else a.ws.edit(Write(path))
+    lost = b.land(path, form.format("8"), "clerk", source="the door")
+    b.land("vans.md", "- The van is serviced every six months.\n")
+    fleet.settle()
+    for machine in (a, b):
+        standing, dropped = machine.ws.why("opens at 8 sharp")
+        (step,) = dropped.history
+        assert (step.action, step.commit, step.agent, step.source) == ("dropped", lost.commit, "clerk", "the door")
+        assert dropped.line is None and dropped.text.rstrip('"').endswith("at 8")
+        assert bool(standing.line) == bool(stands)
+        assert len(machine.ws.why("van")) == len(machine.ws.why("opens", limit=1)) == 1
+    assert f"{path} (dropped)" in a.cli("why", "opens").stdout
+
+
 def test_clashes_in_one_file_go_to_the_agents_that_wrote_them(fleet):
     a, b = fleet.a, fleet.b
     a.land("refunds.md", a.read("refunds.md").replace("30 days", "45 days").replace("$50", "$70"))
@@ -155,6 +181,20 @@ def test_a_reviewer_can_accept_a_refused_commit_but_an_agent_cannot(fleet):
     fleet.b.cli(*accepting)
     assert fleet.b.exists("ovens.md")
     fleet.b.cli("verify")
+
+
+def test_only_a_commit_that_would_be_refused_is_accepted_and_only_once(fleet):
+    a = fleet.a
+    harmless = days(a, 45).commit
+    a.commit({"ovens.md": HIDDEN}, "Ovens", "--no-verify")
+    hidden = a.git("rev-parse", "main")
+    a.commit({"keys.md": f"- The sample is {TOKEN}\n"}, "Keys", "--no-verify")
+    secret = a.git("rev-parse", "main")
+    a.commit({"keys.md": "- The sample is gone.\n"})
+    for _ in range(2):
+        assert not a.ws.sync(accept=["origin/main", harmless, hidden, secret], reason="samples").obstacles
+    (record,) = a.ws.log(kinds=["accepted"])
+    assert a.git("show", "-s", "--format=%(trailers:key=Accepts,valueonly)", record.commit).split() == [hidden, secret]
 
 
 def test_recorded_waivers_travel_with_a_change_and_with_a_proposal(fleet):

@@ -4,7 +4,6 @@ from gitmem import GitmemError, NotFound, Workspace
 from gitmem.cli.options import directory
 from gitmem.cli.output import hint, style
 from gitmem.fleet.registry import members
-from gitmem.review.store import require_reviewer
 
 
 @click.command("serve")
@@ -20,7 +19,6 @@ def command(port: int) -> None:
       gitmem serve
       gitmem serve --port 8040
     """
-    require_reviewer("serve the review page")
     try:
         from gitmem.web.server import Server
     except ModuleNotFoundError as error:

@@ -44,7 +44,8 @@ def command(words: tuple[str, ...], path: str | None, limit: int | None, as_json
 
 
 def _life_lines(life: Life) -> Iterator[str]:
-    place = f"{life.path}:{life.line}" if life.line else f"{life.path} (deleted)"
+    gone = "dropped" if life.history[-1].action == "dropped" else "deleted"
+    place = f"{life.path}:{life.line}" if life.line else f"{life.path} ({gone})"
     yield f"{style(place, bold=True, underline=True)}  {indented(safe(life.text), _MARGIN)}"
     for earlier, step in zip([None, *life.history], life.history, strict=False):
         yield f"  {heading(step)}"
@@ -54,7 +55,9 @@ def _life_lines(life: Life) -> Iterator[str]:
 
 
 def _step_lines(earlier: Step | None, step: Step) -> Iterator[str]:
-    if earlier is None or step.action == "restored":
+    if step.action == "dropped":
+        yield f"written in {safe(step.path)}, and dropped in a clash when two histories were joined"
+    elif earlier is None or step.action == "restored":
         yield f"{'written' if earlier is None else 'brought back'} in {safe(step.path)}"
     elif earlier.path != step.path:
         yield style(f"moved from {earlier.path} to {step.path}", "blue")
