@@ -10,9 +10,10 @@ from gitmem.audit.purge_files import Holder, in_folder, in_git_dir, worktrees
 from gitmem.audit.purge_finish import carry_out
 from gitmem.audit.purge_records import Purge
 from gitmem.audit.purge_rewrite import Rewritten
-from gitmem.audit.purge_survey import History, Survey
+from gitmem.audit.purge_survey import Survey, WholeHistory
 from gitmem.audit.verify import require_whole_history
 from gitmem.audit.verify_commits import Audit
+from gitmem.audit.verify_steps import JOINED
 from gitmem.audit.verify_trust import PURGED
 from gitmem.errors import BadInput, PolicyError, Refused
 from gitmem.git.commits import Commit, compose, person
@@ -29,8 +30,8 @@ LONGEST_TEXT = 20_000
 _OWN_WORDS = """refs/heads/proposals/ refs/remotes/ refs/tags/ refs/stash refs/gitmem/private/ ref: tree parent author
     committer object type commit tagger gpgsig agents.gitmem.invalid policy@gitmem.invalid XXXXXXXX
     Proposal: Agent: Approved-by: Decided-by: Edited-by: Decision: Session: Source: Waived: Reverts: Base: Tip: Merge:
-    Change: Refuses: Refuses-entry: Lifts: Restates: Synced: Clash: Accepts: Vouches: Carried: Replaced:
-    Marker: Became: Old-tip: New-tip: Old-reviews:
+    Change: Refuses: Refuses-entry: Spares: Lifts: Restates: Synced: Left-out: Clash: Split-from: Pull-request:
+    Accepts: Vouches: Carried: Replaced: Marker: Became: Old-tip: New-tip: Old-reviews:
     started adopted approved merged rejected closed reopened commented edited reverted restored accepted
     purged joined"""
 
@@ -58,7 +59,7 @@ class _Plan:
         # Numbered, so that names purged one after another stay apart, and every clone picks the same.
         marker = f"REDACTED-{1 + len({one.trailer('Marker') for one in purges})}"
         _check(store, Eraser((), paths, marker), texts)
-        history = History(store.repo, records)
+        history = WholeHistory(store.repo, records)
         self.eraser = Eraser(texts, history.with_earlier_names(Eraser((), paths, marker), store.tree), marker)
         self._audit = Audit(store, None, store.approved, store.reviews, "verdicts")
         spans = [(step.before, step.commit.oid) for step in self._audit.steps]
@@ -122,7 +123,7 @@ class _Plan:
         del self._holders
         return self._names(self._holders) + [note] * bool(kept)
 
-    def _fetched_purges(self, history: History) -> list[Commit]:
+    def _fetched_purges(self, history: WholeHistory) -> list[Commit]:
         ours, keys = {one.commit for one in self._audit.records}, self._store.policy.reviewers
         others = (one for oid, one in history.commits.items() if oid not in ours)
         return [one for one in others if one.trailer("Decision") == PURGED and self._audit.trust.signed(one.oid, keys)]
@@ -143,7 +144,7 @@ class _Plan:
         for step in self._audit.steps:
             if step.by.replayed and step.by.record and step.by.record.merge and rewrites(step.commit.oid):
                 yield "Carried", step.by.record.merge
-            if step.by.kind == "joined" and not step.changes and rewrites(step.commit.oid):
+            if step.by.kind == JOINED and not step.changes and rewrites(step.commit.oid):
                 yield "Vouches", step.commit.oid
         if store.policy.reviewers:
             yield from (
@@ -157,7 +158,8 @@ class _Plan:
         return [*in_folders, *in_git_dir(repo, self.eraser)]
 
     def _names(self, holders: Sequence[Holder]) -> list[str]:
-        return [self.eraser.text(os.path.relpath(one.file, self._store.repo.root)) for one in holders]
+        root = self._store.repo.root
+        return [self.eraser.text(os.path.relpath(one.file, root).replace(os.sep, "/")) for one in holders]
 
     def _peeled(self, oid: str) -> str:
         info = self._store.repo.objects.info(oid + "^{}")

@@ -25,8 +25,10 @@ def next_steps(store: Store, updates: Sequence[RefUpdate]) -> Iterator[Advice]:
         if any(ref.startswith(f"{_REMOTES}{remote}/") and new is None for ref, _, new in updates):
             yield Advice(f"Delete the branches on {remote} whose names hold the text:", [f"git ls-remote {remote}"])
     if remotes:
-        commands = ["git reflog expire --expire=now --all", "git gc --prune=now"]
-        yield Advice("Drop the old objects in each remote's own repo (on a forge, ask its support to):", commands)
+        commands = ["git reflog expire --expire=now --all", "git gc --prune=now", "rm -f gitmem/*.sqlite*"]
+        yield Advice(
+            "Drop the old objects and caches in each remote's own repo (on a forge, ask its support to):", commands
+        )
     commands = ["git fetch", "gitmem purge", "gitmem sync"]
     yield Advice("Replace every other clone and backup. To keep a clone's work, purge the same there first:", commands)
 

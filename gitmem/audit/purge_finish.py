@@ -17,6 +17,7 @@ from gitmem.git.rewrite import drop_unreachable
 from gitmem.review import journal
 from gitmem.review.files import read_if_there, remove, sync_folder, write_whole
 from gitmem.review.store import Store
+from gitmem.review.transaction import POLICY
 
 
 def carry_out(store: Store, eraser: Eraser, ids: Mapping[str, str], updates: Sequence[RefUpdate]) -> None:
@@ -58,7 +59,7 @@ def _move_notes(repo: Repo, ref: str, ids: Mapping[str, str]) -> None:
     noted = set(repo.git.text("notes", f"--ref={ref}", "list").split()[1::2])
     pairs = "".join(f"{old} {ids[old]}\n" for old in noted if old in ids and ids[old] not in noted)
     if pairs:
-        who = ("-c", "user.name=gitmem", "-c", "user.email=policy@gitmem.invalid")
+        who = ("-c", f"user.name={POLICY.name}", "-c", f"user.email={POLICY.email}")
         repo.git.run(*who, "notes", f"--ref={ref}", "copy", "--stdin", stdin=pairs.encode())
 
 

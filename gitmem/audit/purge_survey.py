@@ -25,7 +25,7 @@ class Ref(NamedTuple):
     kind: str
 
 
-class History:
+class WholeHistory:
     """Every commit that a ref, a reflog or a record names, parents first, with what it changes."""
 
     def __init__(self, repo: Repo, records: Sequence[Decision]) -> None:
@@ -55,7 +55,12 @@ class Survey:
     """
 
     def __init__(
-        self, repo: Repo, history: History, eraser: Eraser, spans: Sequence[tuple[str, str]], fetched: Sequence[Commit]
+        self,
+        repo: Repo,
+        history: WholeHistory,
+        eraser: Eraser,
+        spans: Sequence[tuple[str, str]],
+        fetched: Sequence[Commit],
     ) -> None:
         self._repo, self.history, self.eraser = repo, history, eraser
         self.samples: dict[str, None] = {}

@@ -1,14 +1,15 @@
 """After a purge nothing holds the text, and nothing else is lost."""
 
 import os
+import re
 import shutil
 import sys
 from unicodedata import normalize
 
 import pytest
-from support import GITMEM, TOKEN, Space, rules, run
+from support import CHECKOUT, GITMEM, TOKEN, Space, rules, run
 
-from gitmem import GitmemError, Workspace, Write
+from gitmem import BadInput, GitmemError, Workspace, Write
 
 NAME = "Zoë Quillfeather"
 PART = "quillfeather"
@@ -248,6 +249,9 @@ def test_the_advice_cleans_the_remote_and_another_clone(space, make, tmp_path, g
     space.ws.propose("open.md", "- Cards are taken at the till.\n", agent="scout")
     space.git("tag", "v1")
     space.git("push", "-q", "origin", "refs/heads/*:refs/heads/*", "v1")
+    space.ws.reject(space.ws.propose("vans.md", "- The van is red.\n").id, reason=f"Not for {NAME}")
+    for ref in ("gitmem-reviews", "main:spare", ":spare"):  # the hook indexes a push at the next one
+        space.git("push", "-q", "origin", ref)
     other.git("clone", "-q", "--no-local", str(remote.root), ".")
     other.init().land("flour.md", "- Flour comes from the mill.\n")
     *_, push, prune, clones = space.ws.purge(NAME).next_steps
@@ -345,3 +349,11 @@ def test_the_push_command_works_for_a_branch_named_like_a_secret(space, make):
     (push,) = [command for step in steps for command in step["commands"] if command.startswith("git push")]
     run(["sh", "-c", push], space.root)
     assert hub.git("rev-parse", "api-key") == space.git("rev-parse", "api-key")
+
+
+def test_no_trailer_of_the_stored_format_can_be_purged(space):
+    page = (CHECKOUT / "docs/format.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| (`[A-Z].*?) \|", page)
+    for name in {"Synced", "Left-out", "Clash", "Split-from", *re.findall(r"[\w-]+", " ".join(rows))}:
+        with pytest.raises(BadInput, match="gitmem and Git need"):
+            space.ws.purge(f"{name}:", dry_run=True)
