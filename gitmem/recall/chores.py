@@ -11,7 +11,7 @@ from gitmem.catalog.shelf import description
 from gitmem.recall.amounts import count
 from gitmem.recall.health import Chore, Task
 from gitmem.recall.placement import NEARLY_FULL, Listing, hook, open_drawer, pointer_writes
-from gitmem.recall.spent import finished
+from gitmem.recall.spent import finished, with_nested
 from gitmem.recall.survey import Survey, days_ago
 from gitmem.records import Write
 from gitmem.review.branches import load_branches, open_tips
@@ -100,10 +100,12 @@ def _drop_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
     for path, entry, _ in survey.dead_links if survey.policy.pointers.page else ():
         if is_pointer_line(entry, path) and not asked.to_remove(path, entry.raw):
             dead.setdefault(path, []).append(entry)
-    for path, entries in dead.items():
-        write = Write(path, _without(survey.text(path), [(one.line, one.body) for one in entries]))
-        message = f"Drop {count(len(entries), 'dead pointer')} from {path}"
-        yield _fix("drop-pointers", message, [write], (one.text for one in entries))
+    for path, pointers in dead.items():
+        parents = with_nested(survey.entries(path))
+        if lone := [one for one in pointers if one not in parents]:
+            write = Write(path, _without(survey.text(path), [(one.line, one.body) for one in lone]))
+            message = f"Drop {count(len(lone), 'dead pointer')} from {path}"
+            yield _fix("drop-pointers", message, [write], (one.text for one in lone))
 
 
 def _move_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
@@ -111,8 +113,10 @@ def _move_pointers(survey: Survey, asked: Asked) -> Iterator[Fix]:
     if not policy.pointers.overflow or policy.fullness(page, survey.text(page)) < NEARLY_FULL:
         return
     drawers: dict[str, list[Entry]] = {}
-    for entry in survey.entries(page):
-        target = links(entry, page)[0] if is_pointer_line(entry, page) else ""
+    listed = survey.entries(page)
+    parents = with_nested(listed)
+    for entry in listed:
+        target = links(entry, page)[0] if is_pointer_line(entry, page) and entry not in parents else ""
         index = policy.drawer_index(target) if target in survey.files and policy.needs_pointer(target) else None
         if index and not asked.to_remove(page, entry.raw):
             drawers.setdefault(survey.spelled(index), []).append(entry)

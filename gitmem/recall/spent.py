@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from gitmem.text.entries import Entry
 from gitmem.text.loglines import first_date
@@ -39,6 +40,11 @@ def days_of(entries: Sequence[Entry]) -> dict[Entry, str]:
     for entry, parent in parents.items():
         days.setdefault(entry, days[parent])
     return {entry: days[entry] for entry in entries if entry in days}
+
+
+def with_nested(entries: Sequence[Entry]) -> set[Entry]:
+    """Those that others are indented under. Taken away alone, each would leave them to the entry before it."""
+    return {entry for entry, following in pairwise(entries) if _indent(following) > _indent(entry)}
 
 
 def _items(entries: Sequence[Entry]) -> list[list[Entry]]:

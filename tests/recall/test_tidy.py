@@ -69,6 +69,14 @@ def test_what_stands_under_a_date_is_archived_with_it_and_a_dated_title_takes_no
     assert (space.read("log.md").strip(), space.read("old.md").strip()) == ((title + new).strip(), old.strip())
 
 
+def test_a_dead_pointer_with_a_note_under_it_is_left_for_the_owner(make):
+    kept = "- [Bo](bo.md) — baker\n- [Ana](ana.md) — left\n  - Call her on the stall's phone.\n"
+    space = make({"MEMORY.md": kept + "- [Gone](gone.md)\n", "bo.md": "# Bo\n"}, layout="claude-code")
+    space.ws.tidy()
+    approve_all(space)
+    assert space.read("MEMORY.md") == kept
+
+
 def test_index_lines_are_added_and_dropped_and_prose_is_left(cabinet):
     assert [chore.task for chore in cabinet.ws.tidy()] == ["drop-pointers", "add-pointers"]
     approve_all(cabinet)
