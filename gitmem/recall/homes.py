@@ -1,9 +1,11 @@
 """Finding the entry that already holds a fact, in memory as one agent sees it."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from gitmem.git.trees import Blob
+from gitmem.policy.model import MAX_FILE_BYTES
 from gitmem.recall.found import Hit
 from gitmem.recall.search import PROSE, current_index, facts_like
 from gitmem.review.store import Store
@@ -55,6 +57,9 @@ def _homes(store: Store, fact: str, agent: str, target: str, *, everywhere: bool
         for path, blob in blobs.items():
             if path == target or (everywhere and policy.holds_facts(path, policy.tier(path))):
                 edits.setdefault(path, {})[proposal] = blob
+    # Asked for together, they cost one wait for Git, and the reads below find them in memory.
+    oids = [blob.oid for versions in edits.values() for blob in versions.values() if blob and blob.is_regular]
+    deque(repo.objects.read_each(oids, MAX_FILE_BYTES), maxlen=0)
     for path, versions in edits.items():
         yield from _in_edited(store, path, versions, fact, agent)
     for path in dict.fromkeys([*(row.path for row in rows), target]):
