@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, pairwise
 from typing import NamedTuple
 
 from gitmem.catalog.fulltext import FACTS, FullText, Row
@@ -175,8 +175,9 @@ def _shared_samples(texts: Sequence[Sequence[str]]) -> dict[int, list[str]]:
     uses = Counter(chain.from_iterable(texts))
     ranks = {stem: rank for rank, stem in enumerate(sorted(uses, key=uses.__getitem__), 1) if uses[stem] > 1}
     rarest = [sorted(filter(None, map(ranks.get, stems)))[:_SKETCH] for stems in texts]
-    pairs = Counter(map(hash, chain.from_iterable(combinations(some, 2) for some in rarest)))
-    shared = {pair: str(pair) for pair, count in pairs.items() if count > 1}
+    pairs = map(hash, chain.from_iterable(combinations(some, 2) for some in rarest))
+    # Sorting takes half the memory of counting.
+    shared = {pair: str(pair) for pair, following in pairwise(sorted(pairs)) if pair == following}
     samples = (list(filter(None, map(shared.get, map(hash, combinations(some, 2))))) for some in rarest)
     return {number: some for number, some in enumerate(samples) if some}
 

@@ -4,8 +4,7 @@ import time
 from typing import NamedTuple
 
 from gitmem.git.refs import HEADS
-from gitmem.recall.amounts import DAY
-from gitmem.recall.amounts import duration as duration
+from gitmem.recall.amounts import DAY, duration
 from gitmem.recall.framing import Markdown, framing, one_line
 from gitmem.recall.loaded import Notice
 from gitmem.records import Proposal
