@@ -106,7 +106,7 @@ def assert_recovers(broken, operation, states, expected, note):
     opened(broken, lambda ws: ws.merge())
     assert outcome(broken) == expected, note
     assert not list((broken.root / ".git").rglob("*.lock")), note
-    assert not broken.exists(".git/gitmem/intent.json"), note
+    assert not broken.read(".git/gitmem/intent.json"), note
 
 
 def prepared(space, tmp_path, prepare):
@@ -213,6 +213,24 @@ def test_a_disk_that_really_fills(space, tmp_path, small_disk, prepare):
         (small_disk / "ballast").unlink()
         assert_recovers(broken, operation, states, expected, f"{free} KB free")
     assert (statuses[0], statuses[-1], CRASHED in statuses) == (REFUSED, FINISHED, False)
+
+
+def test_a_catalog_that_cannot_be_saved_never_gives_a_stale_answer(space, small_disk):
+    space.ws.search("oven")
+    space.commit({"oven.md": FACT}, "Add", "--no-verify")
+    space.close()
+
+    def ask(workspace):
+        assert [hit.path for hit in workspace.search("oven")] == ["oven.md"]
+        assert workspace.preview("other.md", FACT).state == "blocked"
+
+    statuses = set()
+    for free in range(0, 160, 8):
+        broken = copy_of(space, small_disk / "copy")
+        (small_disk / "ballast").write_bytes(bytes(shutil.disk_usage(small_disk).free - free * 1024))
+        statuses.add(in_child(lambda: opened(broken, ask)))  # noqa: B023
+        (small_disk / "ballast").unlink()
+    assert statuses - {REFUSED} == {FINISHED}
 
 
 def test_a_read_only_workspace_can_be_read_and_refuses_writes(space, small_disk):

@@ -3,6 +3,7 @@
 import os
 import weakref
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Literal, Self
 
 from gitmem.git.repo import Repo
@@ -53,6 +54,10 @@ class Base:
     def policy(self) -> Policy:
         """The approved policy."""
         return self._store.run(lambda store: store.policy)
+
+    def turn(self) -> AbstractContextManager[None]:
+        """Within `with workspace.turn():`, no other gitmem command or thread comes between the calls. Keep it short."""
+        return self._store.turn()
 
     def status(self) -> Status:
         from gitmem.review.status import status

@@ -58,12 +58,15 @@ class Database:
                 self.run("RELEASE trial")
 
     def commit(self) -> None:
-        """Keep what was learned. If that fails nothing is lost: it is derived again."""
         if self._connection:
-            try:
-                self._connection.commit()
-            except sqlite3.Error:
-                self.close()
+            self._connection.commit()
+
+    def commit_or_destroy(self) -> None:
+        """For when the work is done, and must not fail over a cache. What is lost is derived again."""
+        try:
+            self.commit()
+        except sqlite3.Error:
+            self.destroy()
 
     def rollback(self) -> None:
         if self._connection:
@@ -83,16 +86,16 @@ class Database:
     def _transaction(self) -> sqlite3.Connection:
         if self._connection and self._connection.in_transaction:
             return self._connection
-        if self._connection is None or self._inode != self._inode_on_disk():
+        if self._connection is None or self._inode != inode_of(self._path):
             self._connection = self._open()
-            self._inode = self._inode_on_disk()
+            self._inode = inode_of(self._path)
         self._connection.execute("BEGIN")
         return self._connection
 
     def _open(self) -> sqlite3.Connection:
         self.close()
         with suppress(sqlite3.DatabaseError):
-            if self._inode_on_disk():
+            if inode_of(self._path):
                 self._connection = self._connect()
                 if self._connection.execute("PRAGMA user_version").fetchone()[0] == self._version:
                     return self._connection
@@ -108,8 +111,10 @@ class Database:
         connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -80000; PRAGMA temp_store = MEMORY;")
         return connection
 
-    def _inode_on_disk(self) -> int:
-        try:
-            return os.stat(self._path).st_ino or 1
-        except FileNotFoundError:
-            return 0
+
+def inode_of(path: str) -> int:
+    """Which file stands at a path now; 0 if none."""
+    try:
+        return os.stat(path).st_ino or 1
+    except FileNotFoundError:
+        return 0

@@ -1,13 +1,12 @@
 """Reading objects, and writing them through a buffer so that many cost one round trip."""
 
 import hashlib
-import os
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from gitmem.errors import GitError
+from gitmem.git.loose import store_loose
 from gitmem.git.process import Git, Pipe
 from gitmem.text.entries import encode
 
@@ -28,12 +27,11 @@ class MissingObject(GitError):
 
 
 class Objects:
-    def __init__(self, git: Git, algorithm: str, scratch: str) -> None:
+    def __init__(self, git: Git, algorithm: str, directory: str) -> None:
         self._git = git
         self._algorithm = algorithm
-        self._scratch = scratch
+        self._directory = directory
         self._reader = Pipe(git, "cat-file", "--batch-command")
-        self._writers = {kind: _writer(git, kind) for kind in _PACK_CODES}
         self._unwritten: dict[str, tuple[str, bytes]] = {}
         self._unwritten_bytes = 0
         self._drafts: dict[str, bytes] = {}
@@ -60,7 +58,7 @@ class Objects:
             yield from self._read_batch(oids[start : start + _REQUESTS_AT_ONCE], cap)
 
     def id_of(self, kind: str, data: bytes) -> str:
-        digest = hashlib.new(self._algorithm, b"%s %d\0" % (kind.encode(), len(data)))
+        digest = hashlib.new(self._algorithm, _prefix(kind, data))
         digest.update(data)
         return digest.hexdigest()
 
@@ -86,29 +84,28 @@ class Objects:
         if oid in self._drafts:
             self.add("blob", self._drafts.pop(oid))
 
-    def prepare_to_write(self) -> None:
-        """Start the writers now, so that they are ready by the time that the checks have passed."""
-        for writer in self._writers.values():
-            writer.send(b"")
-
     def flush(self) -> None:
         if len(self._unwritten) >= _PACK_FROM:
             self._git.run("index-pack", "--stdin", stdin=self._pack())
         elif self._unwritten:
-            self._write_loose()
+            items = self._unwritten.items()
+            files = {oid: _deflate(kind, _prefix(kind, data) + data) for oid, (kind, data) in items}
+            store_loose(self._directory, files)
         for oid, (kind, data) in self._unwritten.items():
             self._remember(oid, kind, data)
         self._unwritten, self._unwritten_bytes = {}, 0
 
     def discard(self) -> None:
-        """Forget all that is held in memory, as at the end of an operation."""
+        """Drop what has not been written, as at the end of an operation."""
         self._unwritten, self._unwritten_bytes, self._drafts = {}, 0, {}
+
+    def forget_seen(self) -> None:
         self._seen, self._seen_bytes = {}, 0
 
     def close(self) -> None:
         self.discard()
-        for pipe in (self._reader, *self._writers.values()):
-            pipe.close()
+        self.forget_seen()
+        self._reader.close()
 
     def _header(self) -> Info | None:
         header = self._reader.line()
@@ -130,7 +127,7 @@ class Objects:
         """Merging, judging and indexing each read the same few blobs."""
         if kind == "blob" and len(data) <= _SEEN_BYTES // 4:
             if self._seen_bytes > _SEEN_BYTES:
-                self._seen, self._seen_bytes = {}, 0
+                self.forget_seen()
             self._seen[oid] = kind, data
             self._seen_bytes += len(data)
 
@@ -149,22 +146,6 @@ class Objects:
         self._reader.read(1)
         return data
 
-    def _write_loose(self) -> None:
-        files = [os.path.join(self._scratch, oid) for oid in self._unwritten]
-        try:
-            # The writers sync side by side; only then are their answers collected.
-            for file, (kind, data) in zip(files, self._unwritten.values(), strict=True):
-                with open(file, "wb") as stream:
-                    stream.write(data)
-                self._writers[kind].send(os.fsencode(file) + b"\n")
-            for oid, (kind, _) in self._unwritten.items():
-                if self._writers[kind].line().decode() != oid:
-                    raise GitError(f"Git did not store object {oid} as given", "check the disk and try again")
-        finally:
-            for file in files:
-                with suppress(FileNotFoundError):
-                    os.unlink(file)
-
     def _pack(self) -> bytes:
         pack = bytearray(b"PACK\0\0\0\2" + len(self._unwritten).to_bytes(4))
         for kind, data in self._unwritten.values():
@@ -173,13 +154,16 @@ class Objects:
                 pack.append(byte | 128)
                 byte, size = size & 127, size >> 7
             pack.append(byte)
-            # For a short note, setting up zlib's full-sized tables takes longer than compressing.
-            packer = zlib.compressobj(0 if kind == "tree" else 1, zlib.DEFLATED, *((12, 4) if len(data) < 4096 else ()))
-            pack += packer.compress(data) + packer.flush()
+            pack += _deflate(kind, data)
         return bytes(pack + hashlib.new(self._algorithm, pack).digest())
 
 
-def _writer(git: Git, kind: str) -> Pipe:
-    # A tree is mostly hashes: compressing a large one takes longer than the rest of a proposal.
-    options = ("-c", "core.looseCompression=0") if kind == "tree" else ()
-    return Pipe(git, *options, "hash-object", "-w", "--no-filters", "--stdin-paths", "-t", kind)
+def _prefix(kind: str, data: bytes) -> bytes:
+    return b"%s %d\0" % (kind.encode(), len(data))
+
+
+def _deflate(kind: str, data: bytes) -> bytes:
+    # A tree is mostly hashes, and compressing a large one takes longer than the rest of a proposal.
+    # For a short note, setting up zlib's full-sized tables takes longer than compressing.
+    packer = zlib.compressobj(0 if kind == "tree" else 1, zlib.DEFLATED, *((12, 4) if len(data) < 4096 else ()))
+    return packer.compress(data) + packer.flush()

@@ -59,7 +59,7 @@ class Refs:
             raise
 
     def prepare_to_write(self) -> None:
-        self._objects.prepare_to_write()
+        """Start the process now, so that it is ready by the time that the checks have passed."""
         self._updater.send(b"")
 
     def lock_files(self, updates: Sequence[RefUpdate]) -> list[str]:

@@ -13,7 +13,7 @@ from gitmem.git.process import Git
 from gitmem.git.refs import Refs
 from gitmem.git.trees import Trees
 
-_FACTS = ("--show-object-format", "--absolute-git-dir", "--git-common-dir", "--is-bare-repository")
+_FACTS = ("--show-object-format", "--absolute-git-dir", "--git-common-dir", "--git-path", "objects")
 _FATAL = 128
 NOT_A_WORKSPACE_HINT = "`gitmem inbox` lists your workspaces and -C DIR picks one; `gitmem init` adopts this folder"
 
@@ -29,13 +29,14 @@ class Repo:
         facts = self.git.run("rev-parse", *_FACTS, "--show-toplevel", ok=(0, _FATAL))
         if not facts:
             raise self._not_a_repo()
-        algorithm, self.git_dir, common_dir, _, *top = os.fsdecode(facts).rstrip("\n").split("\n")
+        algorithm, self.git_dir, common_dir, objects_dir, *top = os.fsdecode(facts).rstrip("\n").split("\n")
         self.common_dir = os.path.normpath(os.path.join(self.git.directory, common_dir))
+        objects_dir = os.path.normpath(os.path.join(self.git.directory, objects_dir))
         self.bare = not top
         self.root = self.git.directory = os.path.normpath(top[0] if top else self.git_dir)
         self.private_dir = os.path.join(self.common_dir, "gitmem")
         self.scratch_dir = os.path.join(self.private_dir, "scratch")
-        self.objects = Objects(self.git, algorithm, self.scratch_dir)
+        self.objects = Objects(self.git, algorithm, objects_dir)
         self.trees = Trees(self.objects)
         self.refs = Refs(self.git, self.objects, self.common_dir)
         self.commit = lru_cache(maxsize=4096)(self._read_commit)

@@ -64,7 +64,7 @@ class AgentView:
 
     def read(self, path: str, first: int = 1, last: int | None = None, offset: int = 0, *, top: str = "") -> Reading:
         """A page of a file, or of a folder's listing, in which each path starts with `top`."""
-        with self._lock:
+        with self._lock, self._workspace.turn():
             view = self._file_or_none(path)
             if view is None:
                 return Reading(page_of(self._listing(path, top), first, last, offset), is_folder=True)
@@ -77,7 +77,7 @@ class AgentView:
         """A new file, or the whole text of one that has been read. What changed in it since then is kept."""
         # Taken before waiting for the lock: a call made beside this one cannot have been known to its writer.
         copies = self._copies.copy()
-        with self._lock:
+        with self._lock, self._workspace.turn():
             now = self._view(path)
             copy = self._copy_to_replace(now, copies)
             written = self._veil.stored(_checked(text), copy.content)
@@ -93,7 +93,7 @@ class AgentView:
             return self._outcome(now, proposal) + kept
 
     def append(self, path: str, text: str, why: str = "") -> str:
-        with self._lock:
+        with self._lock, self._workspace.turn():
             now = self._view(path)
             write = Write(now.path, self._veil.uncovered(_checked(text), now.content), append=True)
             return self._change(now, write, why)
@@ -106,11 +106,11 @@ class AgentView:
 
     def delete(self, path: str, why: str = "") -> str:
         """A file, or a folder with all that is in it."""
-        with self._lock:
+        with self._lock, self._workspace.turn():
             return self._relocate([Write(one) for one in self._files_at(path)], why)
 
     def move(self, path: str, to: str, why: str = "") -> str:
-        with self._lock:
+        with self._lock, self._workspace.turn():
             files, to = self._files_at(path), clean_path(to)
             if self._file_or_none(to) or self._sizes(to):
                 raise BadInput(f"The destination {to} already exists", "choose a free name")
@@ -146,10 +146,11 @@ class AgentView:
     def proposals(self) -> str:
         """The agent's latest proposals with what reviewers said; "" if there is nothing to tell."""
         workspace = self._workspace
-        waiting = workspace.proposals(agent=self.agent)
-        rejected = workspace.closed_proposals(agent=self.agent, state="rejected", limit=_CLOSED_LISTED)
-        merged = workspace.closed_proposals(agent=self.agent, state="merged", limit=_CLOSED_LISTED)
-        said = {one.id: workspace.decisions(one.id) for one in (*waiting, *rejected, *merged)}
+        with workspace.turn():
+            waiting = workspace.proposals(agent=self.agent)
+            rejected = workspace.closed_proposals(agent=self.agent, state="rejected", limit=_CLOSED_LISTED)
+            merged = workspace.closed_proposals(agent=self.agent, state="merged", limit=_CLOSED_LISTED)
+            said = {one.id: workspace.decisions(one.id) for one in (*waiting, *rejected, *merged)}
         discussed = {name for name, decisions in said.items() if any(one.decision == "commented" for one in decisions)}
         first = sorted(waiting, key=lambda one: (one.id not in discussed, -one.updated))[:_OPEN_LISTED]
         reviewed = [one for one in merged if one.approved_by != "policy" or one.id in discussed]
@@ -260,7 +261,7 @@ class AgentView:
         raise Refused(f"File {now.path} already exists, and {unread}; nothing was saved", hint)
 
     def _edit(self, path: str, change: Callable[[str], str], why: str) -> str:
-        with self._lock:
+        with self._lock, self._workspace.turn():
             now = self._view(path)
             if now.content is None:
                 raise self._missing(path)

@@ -1,6 +1,7 @@
 """The intent record: written before refs move, so that whoever comes next can finish or drop the job.
 
 The first ref update decides. Until it is made nothing has happened; after it, the rest must follow.
+Its file is emptied afterwards, which costs far less than making a new one each time.
 """
 
 import json
@@ -14,7 +15,7 @@ from gitmem.git.process import locked
 from gitmem.git.refs import HEADS, RefUpdate
 from gitmem.git.repo import Repo
 from gitmem.git.worktree import Worktree, checked_out
-from gitmem.review.files import read_if_there, remove, write_whole
+from gitmem.review.files import read_if_there, remove, sync_folder
 
 if TYPE_CHECKING:
     from gitmem.review.folder import Folder
@@ -41,7 +42,7 @@ def carry_out(repo: Repo, updates: Sequence[RefUpdate], folder: "Folder | None")
     if busy := _still_there(locks, _LOCK_PATIENCE):
         raise locked(busy[0])
     intent = Intent(updates, locks, folder is not None, folder.superseded if folder else {})
-    write_whole(_path(repo), json.dumps(intent._asdict()).encode(), sync=len(updates) > 1)
+    _write(repo, intent)
     try:
         repo.refs.update(updates[:1])
     except GitError:
@@ -56,19 +57,19 @@ def recover(repo: Repo, held: "Folder | None" = None) -> None:
     if not repo.bare and held is None:
         Worktree(repo).drop_our_stale_lock()
     stored = read_if_there(_path(repo))
-    if stored is None:
+    if not stored:
         return
     try:
         fields = json.loads(stored)
-    except ValueError:  # cut short by a power loss, before anything had moved
-        remove(_path(repo))
+    except ValueError:  # cut short, before anything had moved
+        _clear(repo)
         return
     intent = Intent(**fields | {"updates": [RefUpdate(*update) for update in fields["updates"]]})
     _drop_our_locks(repo, intent)
     ref, _, new = intent.updates[0]
     now = repo.refs.get(ref)
     if now != new and not (now and new and repo.objects.info(new) and repo.is_ancestor(new, now)):
-        remove(_path(repo))
+        _clear(repo)
         return
     try:
         _resume(repo, intent, held)
@@ -78,12 +79,27 @@ def recover(repo: Repo, held: "Folder | None" = None) -> None:
 
 
 def unfinished(repo: Repo) -> bool:
-    return os.path.exists(_path(repo))
+    return os.path.exists(_path(repo)) and os.path.getsize(_path(repo)) > 0
 
 
 def generation(repo: Repo) -> str:
-    """Changes whenever an intent is written, since that changes the folder that holds it."""
-    return str(os.stat(repo.private_dir if os.path.isdir(repo.private_dir) else repo.common_dir).st_mtime_ns)
+    """Changes whenever gitmem moves a ref."""
+    return str(os.stat(_path(repo)).st_mtime_ns if os.path.exists(_path(repo)) else 0)
+
+
+def _write(repo: Repo, intent: Intent) -> None:
+    with open(_path(repo), "ab") as stream:
+        if stream.tell():
+            stream.truncate(0)
+        stream.write(json.dumps(intent._asdict()).encode())
+        if len(intent.updates) > 1:  # a lone update leaves nothing to finish after a power loss
+            stream.flush()
+            os.fsync(stream.fileno())
+            sync_folder(repo.private_dir)
+
+
+def _clear(repo: Repo) -> None:
+    open(_path(repo), "wb").close()
 
 
 def _resume(repo: Repo, intent: Intent, held: "Folder | None") -> None:
@@ -105,7 +121,7 @@ def _finish(repo: Repo, intent: Intent, folder: "Folder | None") -> None:
         repo.refs.update(due)
     if folder:
         folder.apply()
-    remove(_path(repo))
+    _clear(repo)
 
 
 def _drop_our_locks(repo: Repo, intent: Intent) -> None:

@@ -52,7 +52,7 @@ def propose(
         if write.content == b"" and (write.append or store.policy.tier(write.path) != "state"):
             raise BadInput(f"there is no text for {write.path}", "give its text, or delete the file with --delete")
     check_origin(origin)
-    seen = store.repo.resolve(base) if base else store.approved
+    seen = store.repo.resolve(base) if base and base != store.approved else store.approved
     keep_listing_current(store)
     filed = file_proposal(store, Draft(store, writes, origin, seen), waived)
     outcome = filed and merge_by_policy(store, [filed])[0]

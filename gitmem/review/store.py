@@ -3,8 +3,8 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Concatenate, ParamSpec, TypeVar
 
 from gitmem.catalog.catalog import REVISION, SCHEMA, Catalog
@@ -18,7 +18,7 @@ from gitmem.policy.parse import parse_policy
 from gitmem.records import Progress
 from gitmem.review import journal
 from gitmem.review.files import read_if_there, remove, write_whole
-from gitmem.review.mutex import exclusively
+from gitmem.review.mutex import Mutex
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -50,25 +50,42 @@ class Store:
         self._policy: tuple[str, Policy] | None = None
         self._catalog: tuple[Policy, Catalog] | None = None
         self._threads = threading.RLock()
-        self._running = False
+        self._mutex = Mutex(repo.private_dir)
+        self._running = self._has_turn = False
+        self._tips_read: tuple[str, str] | None = None
+        """In this turn."""
 
     def run(self, action: Callable[Concatenate["Store", P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one operation alone, on the latest state, after finishing any that was interrupted."""
-        with self._threads:
+        with self.turn():
             if self._running:
                 return action(self, *args, **kwargs)
             self._running, self.wrote = True, False
             try:
-                if self.writable:
-                    os.makedirs(self.repo.scratch_dir, exist_ok=True)
-                with exclusively(self.repo.private_dir) if self.writable else nullcontext():
+                with self._disk_errors():
                     return self._with_retries(lambda: action(self, *args, **kwargs))
-            except (OSError, sqlite3.DatabaseError) as error:
-                self.repo.close()
-                hint = "check free space and permissions; the next gitmem command finishes anything left undone"
-                raise GitmemError(f"cannot read or write the workspace: {error}", hint) from error
             finally:
                 self._running = False
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Keep other threads and processes out, over any number of operations."""
+        with self._threads:
+            if self._has_turn:
+                yield
+                return
+            if self.writable:
+                with self._disk_errors():
+                    if not os.path.isdir(self.repo.scratch_dir):
+                        os.makedirs(self.repo.scratch_dir, exist_ok=True)
+                    self._mutex.acquire()
+            self._has_turn = True
+            try:
+                yield
+            finally:
+                self._has_turn, self._tips_read = False, None
+                self.repo.objects.forget_seen()
+                self._mutex.release()
 
     @property
     def tree(self) -> str:
@@ -147,6 +164,16 @@ class Store:
             self.repo.close()
             for cache in self._caches.values():
                 cache.close()
+            self._mutex.close()
+
+    @contextmanager
+    def _disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.DatabaseError) as error:
+            self.repo.close()
+            hint = "check free space and permissions; the next gitmem command finishes anything left undone"
+            raise GitmemError(f"cannot read or write the workspace: {error}", hint) from error
 
     def _with_retries(self, action: Callable[[], T]) -> T:
         for attempts_left in reversed(range(_ATTEMPTS)):
@@ -161,16 +188,19 @@ class Store:
 
     def _attempt(self, action: Callable[[], T]) -> T:
         try:
-            if self.writable:
-                journal.recover(self.repo)
-            self.refresh()
-            if self.writable and self.resume:
-                self.resume(self)
+            if self._tips_read != (self.approved, self.reviews):
+                if self.writable:
+                    journal.recover(self.repo)
+                self.refresh()
+                self._tips_read = self.approved, self.reviews
+                if self.writable and self.resume:
+                    self.resume(self)
             result = action()
             for cache in self._caches.values():
-                cache.commit()
+                cache.commit_or_destroy()
             return result
         except BaseException as error:
+            self._tips_read = None
             for cache in self._caches.values():
                 cache.rollback()
             if not isinstance(error, GitmemError):

@@ -196,7 +196,7 @@ class Transaction:
         )
         journal.carry_out(self._repo, updates, self._folder if landed else None)
         store.wrote, store.uncommitted = True, False
-        store.db.commit()
+        store.db.commit_or_destroy()
         if self._policy_changed:
             store.publish_pathspecs()
 

@@ -15,7 +15,6 @@ def test_edited_trees_are_those_that_git_writes(make, seed, hash_name):
     space, chance = make(init=False), random.Random(seed)
     space.git("init", "-q", f"--object-format={hash_name}")
     repo = Repo(str(space.root))
-    (space.root / ".git/gitmem/scratch").mkdir(parents=True)
     files = {f"many/{number}.md": repo.trees.draft(b"%d" % number) for number in range(400)}
     tree = repo.trees.edit("", files)
     for step in range(15):

@@ -1,7 +1,11 @@
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from support import GITMEM
+
+from gitmem import NotFound
 
 WORDS = ["alder", "birch", "cedar", "elm", "fir", "hazel", "larch", "maple", "oak", "pine", "rowan", "yew"]
 
@@ -49,3 +53,26 @@ def test_one_workspace_serves_many_threads(space):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda word: space.ws.propose("log/2026-03-01.md", f"- {word}\n", append=True), WORDS))
     assert sorted(space.read("log/2026-03-01.md").split("\n")[1:-1]) == [f"- {word}" for word in WORDS]
+
+
+@pytest.mark.parametrize("private_folder_deleted", [False, True])
+def test_another_process_waits_for_a_turn_to_end(space, private_folder_deleted):
+    space.ws.status()
+    if private_folder_deleted:
+        shutil.rmtree(space.root / ".git/gitmem")
+    with space.ws.turn():
+        other = subprocess.Popen([*GITMEM, "list"], cwd=space.root, stdout=subprocess.PIPE, text=True)
+        with pytest.raises(subprocess.TimeoutExpired):
+            other.wait(1)
+        name = space.ws.propose("oven.md", "Hot.\n").id
+    assert name in other.communicate()[0]
+
+
+def test_calls_in_one_turn_see_each_other_and_go_on_after_a_refusal(space):
+    with space.ws.turn():
+        space.land("oven.md", "Hot.\n")
+        with pytest.raises(NotFound):
+            space.ws.approve("nobody/nothing")
+        space.land("oven.md", "Cold on Sundays.\n", append=True)
+        assert space.ws.read("oven.md").content.decode() == space.read("oven.md") == "Hot.\n\nCold on Sundays.\n"
+    assert space.is_clean()
