@@ -24,14 +24,15 @@ _WITH_VALUE, _WITH_NUMBERS, _WITHOUT, _NEARLY_ALL = 0.33, 0.5, 0.7, 0.9
 
 def surviving_copies(bench: Workbench) -> list[Copy]:
     entries = cache(lambda path: {checksum(entry): entry for entry in parse(bench.text(path), path)})
-    telling = [one for one in bench.undone if stands_alone(one.new)]
+    telling = [one for one in bench.undone if stands_alone(one.new) and not is_stamp(one.new)]
     found = set()
     for one in telling[:_SEARCHED]:
         for step in {*_like(bench, one.old, one.new), *_quoting(bench, one)}:
-            place = bench.lineage.place(step.fact)
-            entry = entries(place[0]).get(place[1].checksum) if place and place[1].wrote == step.id else None
-            if place and entry and not is_stamp(one.new):
-                found.add(Copy(place[0], entry.line, mask(entry.text)))
+            path, row = bench.lineage.place(step.fact) or ("", None)
+            now = bench.place(step.fact)
+            stays = row and now and row.wrote == step.id and row.checksum == now.checksum
+            if now and stays and (entry := entries(path).get(now.checksum)):
+                found.add(Copy(path, entry.line, mask(entry.text)))
     return sorted(found)
 
 

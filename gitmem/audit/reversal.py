@@ -17,6 +17,7 @@ from gitmem.review.treemerge import FileMerger, text_of
 from gitmem.text.compare import Edit
 from gitmem.text.entries import Entry, format_of, parse
 from gitmem.text.merge import Conflict, append, merge, pick
+from gitmem.text.narrow import narrow
 from gitmem.text.stamps import is_stamp
 
 _EDITED, _MOVED, _REMOVED = (f"it has been {what} since" for what in ("edited", "moved and edited", "removed"))
@@ -201,7 +202,7 @@ class Reversal:
         for keep in [(everything - file.undo) | front, *([everything - file.undo] if front & file.undo else [])]:
             theirs = pick(file.before, file.after, path, keep)
             text = self._merge(file.home, base, text, theirs)
-            if any(entry.key and entry.kind != "front" for entry in parse(text, file.home)):
+            if any(kind != "front" for kind in _kinds(text, file.home)):
                 break
             base = theirs
         now = bench.blob(file.home)
@@ -236,4 +237,8 @@ class Reversal:
 
 
 def _is_empty(text: str, path: str) -> bool:
-    return not any(entry.key for entry in parse(text, path)) or "".join(text.split()) in _EMPTY_JSON
+    return not _kinds(text, path) or (text.lstrip()[:1] in "{[" and "".join(text.split()) in _EMPTY_JSON)
+
+
+def _kinds(text: str, path: str) -> set[str]:
+    return {entry.kind for entry in narrow([text], path)[0] if entry.key}

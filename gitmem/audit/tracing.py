@@ -3,7 +3,7 @@
 import json
 import time
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from gitmem.audit.episodes import Episode, episodes
@@ -15,7 +15,7 @@ from gitmem.audit.wording import plain_words
 from gitmem.catalog.history import History
 from gitmem.review.store import Store
 from gitmem.review.treemerge import text_of
-from gitmem.text.entries import Entry, encode
+from gitmem.text.entries import OMITTED, Entry, encode, markdown_entries
 from gitmem.text.statements import fingerprint
 
 _BATCH = 50
@@ -44,6 +44,7 @@ class Tracer:
         self._last_step = int(self._db.get("last step") or 0)
         for start in range(first, last + 1, _BATCH):
             stop = min(start + _BATCH - 1, last)
+            self._lineage.files.clear()
             for seq in range(start, stop + 1):
                 for part, episode in enumerate(episodes(self._store, self._history, seq)):
                     self._add((seq, part), episode, rewindable=seq > last - _REWIND)
@@ -85,7 +86,6 @@ class Tracer:
         db.set("floor", str(floor))
         db.set("last step", str(self._last_step))
         db.commit()
-        self._lineage.files.clear()
 
     def _add(self, when: When, episode: Episode, rewindable: bool) -> None:
         repo = self._store.repo
@@ -107,12 +107,13 @@ class Tracer:
 
     def _carried(self, when: When, file: Revised, found: Compared, before: Sequence[Row]) -> list[Row]:
         """The rows of the entries whose words stay, at their new lines."""
-        rows = []
-        for old, new in found.steady:
-            for row in _rows_of(before, old):
-                rows.append(row if new.line == old.line else Row(row.line + new.line - old.line, *row[1:]))
-                if file.old_path != file.path:
-                    self._insert(when, row.fact, row.wrote, "moved", (file.path, -1, file.old_path, -1), new)
+        rows: list[Row] = []
+        renamed = file.old_path != file.path
+        for old, new in _unfolded(found.steady) if renamed else found.steady:
+            own, shift = _rows_of(before, old), new.line - old.line
+            rows += [Row(row.line + shift, *row[1:]) for row in own] if shift else own
+            for row in own if renamed else ():
+                self._insert(when, row.fact, row.wrote, "moved", (file.path, -1, file.old_path, -1), new)
         return rows
 
     def _record(self, when: When, files: Sequence[Revised], old: Spot | None, new: Spot | None, was: Row | None) -> Row:
@@ -154,12 +155,24 @@ class Tracer:
         return fingerprint([*place, *encode(entry.key).split()])
 
 
+def _unfolded(pairs: Sequence[tuple[Entry, Entry]]) -> Iterator[tuple[Entry, Entry]]:
+    """The pairs, with those that each stand-in holds in its place."""
+    for old, new in pairs:
+        if old.kind == OMITTED:
+            held = (markdown_entries(one.raw, one.line, one.section) for one in (old, new))
+            yield from (pair for pair in zip(*held, strict=True) if pair[0].key)
+        else:
+            yield old, new
+
+
 def _packed(rows: Sequence[Row]) -> str:
     return json.dumps(rows, separators=(",", ":"))
 
 
 def _rows_of(rows: Sequence[Row], entry: Entry) -> Sequence[Row]:
     """An entry's row. Where an earlier comparison cut the text otherwise, the rows of its parts, or of its whole."""
+    if entry.kind == OMITTED:
+        return rows[bisect_left(rows, (entry.line,)) : bisect_left(rows, (entry.line + entry.raw.count("\n"),))]
     mark = checksum(entry)
     at = bisect_left(rows, (entry.line, mark))
     if at < len(rows) and rows[at][:2] == (entry.line, mark):

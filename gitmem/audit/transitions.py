@@ -7,7 +7,6 @@ from gitmem.text.align import family
 from gitmem.text.compare import Edit, compare_parts
 from gitmem.text.entries import Entry, format_of
 from gitmem.text.likeness import Neighbours, features, overlap, words
-from gitmem.text.outline import read, shared_format
 from gitmem.text.statements import is_statement
 from gitmem.text.statements import words as statement_words
 
@@ -27,7 +26,7 @@ class Spot(NamedTuple):
 class Compared(NamedTuple):
     edits: list[Edit]
     steady: list[tuple[Entry, Entry]]
-    """The entries whose words stay."""
+    """The entries whose words stay, and stand-ins for long runs of them."""
 
 
 Transition = tuple[Spot | None, Spot | None]
@@ -35,10 +34,8 @@ Transition = tuple[Spot | None, Spot | None]
 
 def compared(old: str, new: str, path: str) -> Compared:
     """The edits are those of `compare`, in its order."""
-    form = shared_format(path, old, new)
-    before, after = read([old, new], form)
     result = Compared([], [])
-    for part in compare_parts(before, after, form):
+    for part in compare_parts(old, new, path):
         result.edits.extend(part.edits.values())
         olds, news = part.old.entries, part.new.entries
         pairs = ((olds[i], news[j]) for j, i in part.alignment.origins.items())

@@ -14,7 +14,8 @@ from gitmem.catalog.history import History
 from gitmem.git.trees import FILE, Blob, Change
 from gitmem.review.store import Store
 from gitmem.review.treemerge import find_moves, text_of
-from gitmem.text.entries import Entry, encode, parse
+from gitmem.text.entries import Entry, encode
+from gitmem.text.narrow import key_counts
 
 
 class Place(NamedTuple):
@@ -118,11 +119,12 @@ class Workbench:
 
     def bygone(self) -> list[Undone]:
         """What was taken back in words that memory had left behind, so that the undo's own diff does not show them."""
-        blobs = (
-            (path, blob) for path, new in self._files.items() for blob in (self.repo.trees.file(self._tree, path), new)
-        )
-        shown = {entry.key for path, blob in blobs for entry in parse(text_of(self.repo, blob) or "", path)}
-        return [one for one in self.undone if one.new.key not in shown and one.new.key != (one.old and one.old.key)]
+        replaced = [one for one in self.undone if one.new.key != (one.old and one.old.key)]
+        keys = {one.new.key for one in replaced}
+        for path, new in self._files.items():
+            texts = [text_of(self.repo, blob) or "" for blob in (self.repo.trees.file(self._tree, path), new)]
+            keys = keys.difference(*key_counts(texts, path, keys))
+        return [one for one in replaced if one.new.key in keys]
 
     def changes(self) -> list[Change]:
         files = {path: blob for path, blob in self._files.items() if path not in self._renamed}

@@ -6,7 +6,7 @@ from gitmem.git.repo import Repo
 from gitmem.policy.model import Policy
 
 SCHEMA = facts.SCHEMA + recent.SCHEMA + decisions.SCHEMA + refusals.SCHEMA + pending.SCHEMA
-REVISION = 6
+REVISION = 7
 
 
 class Catalog:

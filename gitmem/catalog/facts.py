@@ -1,13 +1,15 @@
 """The memory files of one tree, indexed by their marks and kept current from tree diffs."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 from gitmem.catalog.database import Database
-from gitmem.catalog.marks import NO_FACTS, Profile, name_mark, profile
+from gitmem.catalog.marks import NO_FACTS, Body, Profile, edited_profiles, name_mark, profile
 from gitmem.catalog.pending import ANY_FACT, Pending
 from gitmem.catalog.workers import mapper_for
 from gitmem.git.objects import MissingObject
@@ -16,10 +18,11 @@ from gitmem.git.trees import Blob, Change
 from gitmem.policy.model import MAX_FILE_BYTES, Policy
 from gitmem.records import Progress
 from gitmem.text.entries import decode
+from gitmem.text.narrow import LARGE
 
 SCHEMA = """
 CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, mode TEXT, oid TEXT, tier TEXT, size INTEGER,
-                    marks TEXT, sketch TEXT);
+                    marks TEXT, body TEXT);
 CREATE TABLE marks (mark INTEGER, file INTEGER, PRIMARY KEY (mark, file)) WITHOUT ROWID;
 CREATE TABLE loads (path TEXT, total INTEGER, amount INTEGER, PRIMARY KEY (path, total)) WITHOUT ROWID;
 """
@@ -38,8 +41,16 @@ class Shift(NamedTuple):
     """What a change does to one file's marks."""
 
     profile: Profile
+    """Of a large file, it may lack the statements that lie far from the change."""
     gained: set[int]
     lost: set[int]
+
+
+class _Earlier(NamedTuple):
+    """The version of a large file that is indexed."""
+
+    data: bytes
+    body: Body
 
 
 class _File(NamedTuple):
@@ -48,20 +59,36 @@ class _File(NamedTuple):
     tier: str
     holds_facts: bool
     data: bytes
+    earlier: _Earlier | None
 
 
-_Examined = tuple[Profile, set[int], str]
-"""A file's profile, its marks, and its sketch as stored."""
+class _Examined(NamedTuple):
+    profile: Profile
+    marks: list[int]
+    replaces: list[int] | None
+    """The indexed marks that these take the place of; None for all."""
 
 
 def _examine(file: _File) -> _Examined:
-    found = profile(decode(file.data), file.path) if file.holds_facts else NO_FACTS
-    return found, found.marks() | {name_mark(file.path)} if file.blob else set(), str(list(found.sketch))
+    text = decode(file.data) if file.holds_facts else ""
+    if file.earlier and (both := edited_profiles(decode(file.earlier.data), text, file.path, file.earlier.body)):
+        return _Examined(both[1], both[1].marks(), both[0].marks())
+    found = profile(text, file.path) if text else NO_FACTS
+    return _Examined(found, [*found.marks(), name_mark(file.path)] if file.blob else [], None)
 
 
 def _examine_briefly(file: _File) -> _Examined:
-    """Without the profile, which only the rules read, and which is slow to send between processes."""
-    return NO_FACTS, *_examine(file)[1:]
+    """Without the statements, which only the rules read, and which are slow to send between processes."""
+    found, marks, replaces = _examine(file)
+    return _Examined(found._replace(statements=()), marks, replaces)
+
+
+def _replaced(marks: list[int], old: list[int], new: list[int]) -> tuple[list[int], set[int], set[int]]:
+    """The marks with some put in the place of others, and those that are thereby gained and lost."""
+    touched = {*old, *new}
+    had = Counter(filter(touched.__contains__, marks))
+    has = had + Counter(new) - Counter(old)
+    return [*filterfalse(touched.__contains__, marks), *has.elements()], has.keys() - had, had.keys() - has
 
 
 def in_a_total(policy: Policy, path: str) -> bool:
@@ -112,13 +139,13 @@ class Facts:
         rows = self._db.run("SELECT path, mode, oid, tier, size FROM files ORDER BY path")
         return [Listed(path, Blob(mode, oid), tier, size) for path, mode, oid, tier, size in rows]
 
-    def shared(self, path: str) -> set[int]:
-        """The marks of a file that another file has too."""
+    def shared(self, path: str, marks: Iterable[int]) -> set[int]:
+        """Those of a file's marks that another file has too."""
         return set(
             self._db.column(
-                """SELECT value FROM files, json_each(files.marks) WHERE files.path = ?
+                """SELECT value FROM files, json_each(?) WHERE files.path = ?
                    AND EXISTS (SELECT 1 FROM marks WHERE mark = value AND file <> files.id)""",
-                path,
+                *(str(list(marks)), path),
             )
         )
 
@@ -136,8 +163,12 @@ class Facts:
         sql = "SELECT path FROM marks JOIN files ON id = file WHERE mark = ? ORDER BY file LIMIT ?"
         return self._db.column(sql, mark, _HOLDERS)
 
-    def sketch(self, path: str) -> list[int]:
-        return list(json.loads(self._db.value("SELECT sketch FROM files WHERE path = ?", path)))
+    def has(self, path: str, mark: int) -> bool:
+        sql = "SELECT 1 FROM marks JOIN files ON id = file WHERE mark = ? AND path = ?"
+        return bool(self._db.value(sql, mark, path))
+
+    def body(self, path: str) -> Body:
+        return Body(*json.loads(self._db.value("SELECT body FROM files WHERE path = ?", path)))
 
     def loads(self, total: int) -> dict[str, int]:
         """What each file adds to the policy's limit of that number."""
@@ -149,23 +180,37 @@ class Facts:
         readable = [(path, new.oid) for path, _, new in changes if new and new.is_regular]
         contents = self._repo.objects.read_each([oid for _, oid in readable], MAX_FILE_BYTES)
         data = {path: content for (path, _), content in zip(readable, contents, strict=True)}
-        files = [
-            _File(path, new, tier, self._policy.holds_facts(path, tier), data.get(path) or b"")
-            for path, _, new in changes
-            for tier in [self._policy.tier(path)]
-        ]
+        files = [self._file(path, new, data.get(path) or b"") for path, _, new in changes]
         return {file.path: self._index_file(file, found) for file, found in zip(files, examine(files), strict=True)}
 
+    def _file(self, path: str, blob: Blob | None, data: bytes) -> _File:
+        tier = self._policy.tier(path)
+        holds_facts = self._policy.holds_facts(path, tier)
+        return _File(
+            path, blob, tier, holds_facts, data, self._earlier(path) if holds_facts and len(data) >= LARGE else None
+        )
+
+    def _earlier(self, path: str) -> _Earlier | None:
+        oid = self._db.value("SELECT oid FROM files WHERE path = ? AND size >= ?", path, LARGE)
+        try:
+            return _Earlier(self._repo.objects.read(oid), self.body(path)) if oid else None
+        except MissingObject:
+            return None
+
     def _index_file(self, indexed: _File, examined: _Examined) -> Shift:
-        db, (path, blob, tier, _, data), (found, marks, sketch) = self._db, indexed, examined
+        db, (path, blob, tier, _, data, _), (found, marks, replaces) = self._db, indexed, examined
         file, before = db.run("SELECT id, marks FROM files WHERE path = ?", path).fetchone() or (None, "[]")
-        had = set(json.loads(before)) if file else set()
+        had = json.loads(before) if file else []
+        if replaces is None:
+            gained, lost = set(marks).difference(had), set(had).difference(marks)
+        else:
+            marks, gained, lost = _replaced(had, replaces, marks)
         if blob:
-            row = (file, path, *blob, tier, len(data), str(list(marks)), sketch)
+            body = str([*found.body[:2], list(found.body.sketch)])
+            row = (file, path, *blob, tier, len(data), str(marks), body)
             file = db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row).lastrowid
         else:
             db.run("DELETE FROM files WHERE id = ?", file)
-        gained, lost = marks - had, had - marks
         if lost:
             db.run_many("DELETE FROM marks WHERE mark = ? AND file = ?", [(mark, file) for mark in lost])
         if gained:

@@ -1,7 +1,7 @@
 """Every entry of one tree in a full-text index, kept current from tree diffs."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gitmem.catalog.database import Database
@@ -10,7 +10,8 @@ from gitmem.git.repo import Repo
 from gitmem.git.trees import Blob
 from gitmem.policy.model import MAX_FILE_BYTES, POLICY_FILE, Policy
 from gitmem.records import Progress
-from gitmem.text.entries import parse
+from gitmem.text.entries import OMITTED, Entry, parse
+from gitmem.text.narrow import LARGE, narrow, stand_ins
 from gitmem.text.query import spaced
 
 SCHEMA = """
@@ -21,7 +22,7 @@ CREATE VIRTUAL TABLE terms USING fts5 (body, place, content = '',
 """
 REVISION = 1
 FACTS, WORKING, LOGS, ARCHIVES = range(4)
-"""Shelves. An entry's id is its shelf, file and position, so a range of ids is a filter that needs no join."""
+"""Shelves. An entry's id is its shelf, file and number, so a range of ids is a filter that needs no join."""
 
 _SHELF_SHIFT, _FILE_SHIFT = 52, 24
 _FILE_MASK = (1 << _SHELF_SHIFT - _FILE_SHIFT) - 1
@@ -67,9 +68,8 @@ class FullText:
         except MissingObject:
             changed = list(self._changed("", tree).items())
         for start in range(0, len(changed), _BATCH):
-            batch = changed[start : start + _BATCH]
-            self._remove([path for path, _ in batch])
-            self._add(sorted((version, path) for path, version in batch if version))
+            batch = dict(changed[start : start + _BATCH])
+            self._index(batch)
             if progress and len(changed) > _BATCH:
                 progress("Indexing for search", start + len(batch), len(changed))
         self._db.set("tree", tree)
@@ -108,29 +108,67 @@ class FullText:
         shelf = FACTS if self._policy.holds_facts(path, tier) else {"log": LOGS, "archive": ARCHIVES}.get(tier, WORKING)
         return _Version(shelf, blob.oid)
 
-    def _remove(self, paths: Sequence[str]) -> None:
-        db = self._db
-        sql = "SELECT shelf, id FROM files WHERE path IN (SELECT value FROM json_each(?)) ORDER BY shelf, id"
-        files = db.run(sql, json.dumps(paths)).fetchall()
-        spans = [(_first_id(shelf, file), _first_id(shelf, file + 1) - 1) for shelf, file in files]
-        rows = [Row._make(row) for span in spans for row in db.run(f"{_ROWS} WHERE entries.id BETWEEN ? AND ?", *span)]
-        db.run_many("INSERT INTO terms (terms, rowid, body, place) VALUES ('delete', ?, ?, ?)", _indexed(rows))
-        db.run_many("DELETE FROM entries WHERE id BETWEEN ? AND ?", spans)
-        db.run_many("DELETE FROM files WHERE shelf = ? AND id = ?", files)
+    def _index(self, changed: Mapping[str, _Version | None]) -> None:
+        versions = {path: version for path, version in changed.items() if version}
+        texts = dict(zip(versions, self._texts([version.oid for version in versions.values()]), strict=True))
+        edited = {path for path, version in versions.items() if self._edit(path, version, texts[path])}
+        self._remove([path for path in changed if path not in edited])
+        self._add(sorted((version, path) for path, version in versions.items() if path not in edited), texts)
 
-    def _add(self, files: Sequence[tuple[_Version, str]]) -> None:
-        db = self._db
-        contents = self._repo.objects.read_each([version.oid for version, _ in files], MAX_FILE_BYTES)
+    def _texts(self, oids: Sequence[str]) -> Iterator[str]:
+        return ((data or b"").decode(errors="replace") for data in self._repo.objects.read_each(oids, MAX_FILE_BYTES))
+
+    def _edit(self, path: str, version: _Version, text: str) -> bool:
+        """Index only what differs in a large file, if that can be done."""
+        db, sql = self._db, "SELECT id, oid FROM files WHERE path = ? AND shelf = ?"
+        known = db.run(sql, path, version.shelf).fetchone() if len(text) >= LARGE else None
+        if not known or not self._repo.objects.info(known[1]):
+            return False
+        old, new = narrow([*self._texts([known[1]]), text], path)
+        span = _span(version.shelf, known[0])
+        first = (db.value("SELECT max(id) FROM entries WHERE id BETWEEN ? AND ?", *span) or span[0]) + 1
+        if not stand_ins(old) or first + len(new) > span[1]:
+            return False
+        lines = str([entry.line for entry in old if entry.kind != OMITTED])
+        self._delete("entries.id BETWEEN ? AND ? AND line IN (SELECT value FROM json_each(?))", [(*span, lines)])
+        shifts = [(was, now.line - was.line) for was, now in zip(stand_ins(old), stand_ins(new), strict=True)]
+        # In this order no row lands in a range that has yet to move.
+        for was, by in [one for one in shifts if one[1] < 0] + [one for one in reversed(shifts) if one[1] > 0]:
+            sql = "UPDATE entries SET line = line + ? WHERE id BETWEEN ? AND ? AND line >= ? AND line < ?"
+            db.run(sql, by, *span, was.line, was.line + was.raw.count("\n"))
+        self._insert(_rows(new, path, first))
+        db.run("UPDATE files SET oid = ? WHERE id = ?", version.oid, known[0])
+        return True
+
+    def _remove(self, paths: Sequence[str]) -> None:
+        sql = "SELECT shelf, id FROM files WHERE path IN (SELECT value FROM json_each(?)) ORDER BY shelf, id"
+        files = self._db.run(sql, json.dumps(paths)).fetchall()
+        self._delete("entries.id BETWEEN ? AND ?", [_span(*file) for file in files])
+        self._db.run_many("DELETE FROM files WHERE shelf = ? AND id = ?", files)
+
+    def _add(self, files: Sequence[tuple[_Version, str]], texts: Mapping[str, str]) -> None:
         rows: list[Row] = []
-        for ((shelf, oid), path), data in zip(files, contents, strict=True):
-            file = db.run("INSERT INTO files VALUES (NULL, ?, ?, ?)", path, oid, shelf).lastrowid or 0
-            entries = (entry for entry in parse((data or b"").decode(errors="replace"), path) if entry.key)
-            rows += [
-                Row(number, path, entry.line, entry.kind, entry.text, entry.section[:_LONGEST_SECTION])
-                for number, entry in enumerate(entries, _first_id(shelf, file))
-            ]
-        db.run_many("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", [(row.id, *row[2:]) for row in rows])
-        db.run_many("INSERT INTO terms (rowid, body, place) VALUES (?, ?, ?)", _indexed(rows))
+        for (shelf, oid), path in files:
+            file = self._db.run("INSERT INTO files VALUES (NULL, ?, ?, ?)", path, oid, shelf).lastrowid or 0
+            rows += _rows(parse(texts[path], path), path, _first_id(shelf, file))
+        self._insert(rows)
+
+    def _insert(self, rows: Sequence[Row]) -> None:
+        self._db.run_many("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", [(row.id, *row[2:]) for row in rows])
+        self._db.run_many("INSERT INTO terms (rowid, body, place) VALUES (?, ?, ?)", _indexed(rows))
+
+    def _delete(self, condition: str, cases: Sequence[Sequence[object]]) -> None:
+        db = self._db
+        rows = [Row._make(row) for case in cases for row in db.run(f"{_ROWS} WHERE {condition}", *case)]
+        db.run_many("INSERT INTO terms (terms, rowid, body, place) VALUES ('delete', ?, ?, ?)", _indexed(rows))
+        db.run_many("DELETE FROM entries WHERE id = ?", [(row.id,) for row in rows])
+
+
+def _rows(entries: Iterable[Entry], path: str, first: int) -> list[Row]:
+    return [
+        Row(number, path, entry.line, entry.kind, entry.text, entry.section[:_LONGEST_SECTION])
+        for number, entry in enumerate((one for one in entries if one.key and one.kind != OMITTED), first)
+    ]
 
 
 def _indexed(rows: Sequence[Row]) -> list[tuple[int, str, str]]:
@@ -143,6 +181,10 @@ def _indexed(rows: Sequence[Row]) -> list[tuple[int, str, str]]:
 
 def _first_id(shelf: int, file: int) -> int:
     return shelf << _SHELF_SHIFT | file << _FILE_SHIFT
+
+
+def _span(shelf: int, file: int) -> tuple[int, int]:
+    return _first_id(shelf, file), _first_id(shelf, file + 1) - 1
 
 
 def _end(shelf: int) -> int:

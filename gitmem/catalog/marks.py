@@ -1,56 +1,85 @@
 """Marks: the numbers under which a file is indexed. Two files that share one may hold the same fact."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
+from operator import mul
 from typing import NamedTuple
 from zlib import crc32
 
-from gitmem.text.entries import encode, parse
+from gitmem.text.entries import OMITTED, Entry, encode, parse
 from gitmem.text.links import name_key
-from gitmem.text.statements import Statement, fingerprint, sketch, statements, words
+from gitmem.text.narrow import narrow, stand_ins
+from gitmem.text.statements import Statement, fingerprint, statements, words
 
-_COPY_WORDS = 8  # a body with fewer words is a stub, however many files have it
-NEAR_COPY_WORDS = 30
-_SKETCHED_CHARACTERS = 200_000
+_COPY_RUNS = 6  # a body with fewer is a stub, however many files have it
+_NEAR_COPY_RUNS = 28
+_SKETCH_SIZE = 32
+_ENTRIES_AT_ONCE = 2000
+_PRIME = (1 << 61) - 1
+
+
+class Body(NamedTuple):
+    """A file's words, known by the hashes of each three in a row."""
+
+    runs: int = 0
+    checksum: int = 0
+    """A sum over the runs, so that an edit can correct it."""
+    sketch: Sequence[int] = ()
+    """The smallest hashes: a fair sample."""
+
+    @property
+    def mark(self) -> int | None:
+        return self.checksum if self.runs >= _COPY_RUNS else None
+
+    def near_copy_marks(self) -> list[int]:
+        # Near copies almost always share two of their four smallest hashes; other files almost never do.
+        return list(map(hash, combinations(self.sketch[:4], 2))) if self.runs >= _NEAR_COPY_RUNS else []
+
+    def resemblance(self, other: "Body") -> float:
+        """The share of their runs that two bodies have in common."""
+        sample = sorted({*self.sketch, *other.sketch})[:_SKETCH_SIZE]
+        return len(set(self.sketch).intersection(other.sketch, sample)) / len(sample) if sample else 0.0
 
 
 class Profile(NamedTuple):
     declared: str
     """The `name` in the front matter."""
     statements: Sequence[Statement]
-    body: int | None
-    sketch: Sequence[int]
+    body: Body
 
-    def marks(self) -> set[int]:
-        marks = {one.key for one in self.statements} | {one.shape for one in self.statements}
-        marks.update(self.near_copy_marks())
+    def marks(self) -> list[int]:
+        """Each as often as the file gives cause for it."""
+        marks = [mark for one in self.statements for mark in one.marks()] + self.body.near_copy_marks()
         if self.declared:
-            marks.add(declared_mark(self.declared))
-        if self.body is not None:
-            marks.add(self.body)
+            marks.append(declared_mark(self.declared))
+        if self.body.mark is not None:
+            marks.append(self.body.mark)
         return marks
 
-    def near_copy_marks(self) -> list[int]:
-        # Near copies almost always share two of their four smallest hashes; other files almost never do.
-        return list(map(hash, combinations(self.sketch[:4], 2)))
 
-
-NO_FACTS = Profile("", (), None, ())
+NO_FACTS = Profile("", (), Body())
 
 
 @lru_cache(maxsize=4)  # a file is tried on, then indexed
 def profile(text: str, path: str) -> Profile:
     entries = parse(text, path)
-    names = (entry.key.partition(": ")[2] for entry in entries if entry.name == "name" and entry.kind == "front")
-    body = " ".join([entry.key for entry in entries if entry.kind != "front"])
-    codes = tuple(map(crc32, words(body[:_SKETCHED_CHARACTERS])))
-    return Profile(
-        next(names, ""),
-        list(statements(entries)),
-        hash((codes, len(body) // _SKETCHED_CHARACTERS)) if len(codes) >= _COPY_WORDS else None,
-        sketch(codes) if len(codes) >= NEAR_COPY_WORDS else (),
-    )
+    return _profile(entries, _body(entries))
+
+
+def edited_profiles(old: str, new: str, path: str, body: Body) -> tuple[Profile, Profile] | None:
+    """Both versions' profiles, less the statements that lie far from any change. None if the whole must be read."""
+    before, after = narrow([old, new], path)
+    if not stand_ins(before):
+        return None
+    gone, come = _changed_runs(before, after, "one word")
+    # Only the whole can tell a changed run that reaches into a stand-in, or which run fills a gap in the sketch.
+    if (gone, come) != _changed_runs(before, after, "or another") or not set(gone).isdisjoint(body.sketch):
+        return None
+    checksum = (body.checksum + _sum(come) - _sum(gone)) % _PRIME
+    edited = Body(body.runs + len(come) - len(gone), checksum, _smallest([*body.sketch, *come]))
+    return _profile(before, body), _profile(after, edited)
 
 
 def name_mark(path: str) -> int:
@@ -59,3 +88,40 @@ def name_mark(path: str) -> int:
 
 def declared_mark(name: str) -> int:
     return fingerprint([b":", encode(name_key(name))])
+
+
+def _profile(entries: Sequence[Entry], body: Body) -> Profile:
+    names = (entry.key.partition(": ")[2] for entry in entries if entry.name == "name" and entry.kind == "front")
+    return Profile(next(names, ""), list(statements(entries)), body)
+
+
+def _body(entries: Sequence[Entry]) -> Body:
+    body = Body()
+    for runs in _runs(entries):
+        body = Body(body.runs + len(runs), (body.checksum + _sum(runs)) % _PRIME, _smallest([*body.sketch, *runs]))
+    return body
+
+
+def _changed_runs(before: Sequence[Entry], after: Sequence[Entry], filler: str) -> tuple[list[int], list[int]]:
+    """Those that go and those that come, if each stand-in held these words."""
+    was, now = (Counter(run for runs in _runs(entries, filler) for run in runs) for entries in (before, after))
+    return sorted((was - now).elements()), sorted((now - was).elements())
+
+
+def _runs(entries: Sequence[Entry], filler: str = "") -> Iterator[list[int]]:
+    """In batches, which bound the memory that a large file takes."""
+    codes: list[int] = []
+    for start in range(0, len(entries), _ENTRIES_AT_ONCE):
+        batch = entries[start : start + _ENTRIES_AT_ONCE]
+        text = " ".join([filler if entry.kind == OMITTED else entry.key for entry in batch if entry.kind != "front"])
+        codes = [*codes[-2:], *map(crc32, words(text))]
+        yield list(map(hash, zip(codes, codes[1:], codes[2:], strict=False)))
+
+
+def _sum(runs: Sequence[int]) -> int:
+    # A tuple's hash is nearly a sum of its parts, so a plain sum would miss words that changed places.
+    return sum(map(mul, runs, runs))
+
+
+def _smallest(runs: Sequence[int]) -> list[int]:
+    return sorted(set(runs))[:_SKETCH_SIZE]

@@ -1,6 +1,6 @@
 """The entries that a reviewer has rejected or undone, so that they are known when they come back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 from zlib import crc32
@@ -9,8 +9,9 @@ from gitmem.catalog.database import Database
 from gitmem.git.commits import Commit
 from gitmem.git.repo import Repo
 from gitmem.policy.model import POLICY_FILE, Policy
-from gitmem.text.entries import Entry, decode, encode, parse
+from gitmem.text.entries import OMITTED, Entry, decode, encode, parse
 from gitmem.text.hidden import visible
+from gitmem.text.narrow import may_hold, narrow, stand_ins
 from gitmem.text.secrets import mask
 from gitmem.text.statements import fingerprint, is_statement, words
 
@@ -38,13 +39,42 @@ class Refusal(NamedTuple):
     record: str
 
 
-def claims(text: str, path: str) -> Iterator[Claim]:
-    for entry in parse(text, path):
-        if entry.kind not in ("heading", "front") and (parts := words(entry.key)):
+def _claims(entries: Iterable[Entry], path: str) -> Iterator[Claim]:
+    for entry in entries:
+        if entry.kind not in ("heading", "front", OMITTED) and (parts := words(entry.key)):
             least = _LABELLED_WORDS if _is_labelled(entry.key) else _PORTABLE_WORDS
             portable = entry.kind != "code" and is_statement(entry.key, parts, least)
             place = [] if portable else [encode(path), encode(entry.section)]
             yield Claim(fingerprint([*place, *parts]), entry, parts if portable else [])
+
+
+class Claims:
+    """Those of some files, each given as its earlier versions and then its new one."""
+
+    def __init__(self, files: Mapping[str, Sequence[str]]) -> None:
+        self._files = files
+        self._versions = {path: narrow(texts, path) for path, texts in files.items()}
+        self._unread = {
+            path: omitted for path, versions in self._versions.items() if (omitted := stand_ins(versions[0]))
+        }
+        self._earlier = {
+            claim.key
+            for path, versions in self._versions.items()
+            for entries in versions[:-1]
+            for claim in _claims(entries, path)
+        }
+
+    def brought(self, path: str) -> list[Claim]:
+        """The claims that may be new; `stood` has the last word."""
+        return [claim for claim in _claims(self._versions[path][-1], path) if claim.key not in self._earlier]
+
+    def stood(self, key: int, text: str) -> bool:
+        """Whether an earlier version of any of the files made the claim with this key and text."""
+        for path, omitted in list(self._unread.items()):
+            if key not in self._earlier and may_hold(omitted, [text]):
+                del self._unread[path]
+                self._earlier.update(claim.key for claim in _claims(parse(self._files[path][0], path), path))
+        return key in self._earlier
 
 
 class Refusals:
@@ -113,8 +143,8 @@ class Refusals:
             self._db.run_many("INSERT OR IGNORE INTO refusal_marks VALUES (?, ?)", marks)
 
     def _at(self, commit: str = "", line: str = "", path: str = "") -> list[Claim]:
-        found = self._claims(self._repo.tree_of(commit), path) if self._is_remembered(path) else ()
-        return [claim for claim in found if str(claim.entry.line) == line]
+        entries = parse(self._text(self._repo.tree_of(commit), path), path) if self._is_remembered(path) else ()
+        return list(_claims((entry for entry in entries if str(entry.line) == line), path))
 
     def _is_remembered(self, path: str) -> bool:
         return path != POLICY_FILE and self._policy.is_memory(path) and self._policy.tier(path) != "state"
@@ -125,11 +155,11 @@ class Refusals:
             return []
         old, new, *kept = (self._repo.tree_of(oid.strip("-")) for oid in revisions)
         paths = [path for path, *_ in self._repo.trees.diff(old, new) if self._is_remembered(path)]
-        known = {claim.key for tree in (old, *kept) for path in paths for claim in self._claims(tree, path)}
-        return [claim for path in paths for claim in self._claims(new, path) if claim.key not in known]
+        files = Claims({path: [self._text(tree, path) for tree in (old, *kept, new)] for path in paths})
+        return [claim for path in paths for claim in files.brought(path) if not files.stood(claim.key, claim.entry.key)]
 
-    def _claims(self, tree: str, path: str) -> Iterator[Claim]:
-        return claims(decode(self._repo.trees.read(tree, path) or b""), path)
+    def _text(self, tree: str, path: str) -> str:
+        return decode(self._repo.trees.read(tree, path) or b"")
 
 
 def _is_labelled(text: str) -> bool:

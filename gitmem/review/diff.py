@@ -13,7 +13,7 @@ from gitmem.review.shown import Shown, conflicts_digest, digest, last_shown, mar
 from gitmem.review.store import Store
 from gitmem.review.treemerge import find_moves, text_of
 from gitmem.text.compare import compare
-from gitmem.text.entries import decode, encode
+from gitmem.text.entries import decode, encode, legible
 from gitmem.text.secrets import mask
 from gitmem.text.summary import FileTexts, summarize
 
@@ -118,4 +118,7 @@ def _shown(repo: Repo, blob: Blob | None) -> str | None:
         return f"[link to {decode(repo.trees.content(blob) or b'')}]\n"
     info = repo.objects.info(blob.oid)
     size = info.size if info else 0
-    return f"[{size:,} bytes {'past the cap' if size > MAX_FILE_BYTES else 'that are not UTF-8 text'}]\n"
+    if size > MAX_FILE_BYTES:
+        return f"[{size:,} bytes past the cap]\n"
+    text = legible(repo.trees.content(blob) or b"")
+    return f"[{size:,} bytes that are not UTF-8 text]\n" if "\0" in text else text

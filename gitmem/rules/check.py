@@ -10,7 +10,7 @@ from gitmem.git.repo import Repo
 from gitmem.git.trees import Change
 from gitmem.policy.model import Policy
 from gitmem.records import Severity
-from gitmem.text.entries import decode
+from gitmem.text.entries import decode, legible
 
 if TYPE_CHECKING:
     from gitmem.text.summary import Summary
@@ -75,9 +75,9 @@ class Check:
     def summary(self) -> "Summary":
         from gitmem.text.summary import FileTexts, summarize
 
+        def text(data: bytes | None, decoded: str) -> str:
+            return legible(data) if data and "\0" in decoded else decoded
+
         return summarize(
-            [
-                FileTexts(file.path, None if file.is_new else file.old, file.new if file.change.new else None)
-                for file in self.files
-            ]
+            [FileTexts(file.path, text(file.old_data, file.old), text(file.new_data, file.new)) for file in self.files]
         )

@@ -6,10 +6,11 @@ does state.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gitmem.rules.check import Check, Problem
-from gitmem.text.entries import parse
+from gitmem.text.entries import OMITTED, Entry, parse
+from gitmem.text.narrow import narrow
 
 MANY_FILES = 5
 _SIZEABLE_ENTRIES, _SIZEABLE_CHARACTERS = 10, 1000
@@ -21,23 +22,34 @@ def check(check: Check) -> Iterator[Problem]:
     if not shrunk:
         return
     entries, characters = Counter[str](), Counter[str]()
-    for lost in check.summary.lost:
-        entries[lost.path] += 1
-        characters[lost.path] += len(lost.text)
+    for path, _, text in check.summary.lost:
+        entries[path] += 1
+        characters[path] += len(text)
     gone = []
     for file in shrunk:
-        if not entries[file.path]:
+        lost = entries[file.path], characters[file.path]
+        # What stands around the change usually outweighs the loss, which spares a look at the rest.
+        if not entries[file.path] or _is_minor(lost, _size(narrow([file.old, file.new], file.path)[0])):
             continue
-        had = [entry for entry in parse(file.old, file.path) if entry.key]
-        size = sum(len(entry.text) for entry in had)
-        if entries[file.path] * 2 < len(had) and characters[file.path] * 2 < size:
+        had, size = _size(parse(file.old, file.path))
+        if _is_minor(lost, (had, size)):
             continue
         if file.change.new is None:
             gone.append(file.path)
         emptied = file.change.new is not None and not file.new.strip()
-        if emptied or len(had) >= _SIZEABLE_ENTRIES or size >= _SIZEABLE_CHARACTERS:
-            message = f"loses {entries[file.path]} of its {len(had)} entries, which survive nowhere else"
+        if emptied or had >= _SIZEABLE_ENTRIES or size >= _SIZEABLE_CHARACTERS:
+            message = f"loses {entries[file.path]} of its {had} entries, which survive nowhere else"
             yield Problem("flag", file.path, None, message, _HINT)
     if len(gone) >= MANY_FILES:
         message = f"is one of {len(gone)} deleted files whose text survives nowhere else"
         yield Problem("flag", gone[0], None, message, "read what is lost in `gitmem diff`")
+
+
+def _size(entries: Sequence[Entry]) -> tuple[int, int]:
+    """In entries and in characters."""
+    texts = [entry.text for entry in entries if entry.key and entry.kind != OMITTED]
+    return len(texts), sum(map(len, texts))
+
+
+def _is_minor(lost: tuple[int, int], size: tuple[int, int]) -> bool:
+    return lost[0] * 2 < size[0] and lost[1] * 2 < size[1]

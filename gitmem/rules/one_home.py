@@ -3,7 +3,7 @@
 Blocks a second file for one fact: a name that differs from a neighbour's only in case, separators or
 Unicode form; the same `name` in front matter; a body that is a copy or near copy. Also blocks a statement of
 about five words or more that already stands in another identity or knowledge file, whatever its case,
-emphasis, bullet or punctuation.
+emphasis, bullet or punctuation, and even if one of the two starts with a date.
 
 Flags the same statement with another number, date or amount, and a fact that an older proposal files
 elsewhere. Notes the nearest existing facts in a diff, and wording that three other files already have, as they
@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from gitmem.catalog.marks import NO_FACTS, Profile, declared_mark, name_mark, profile
 from gitmem.records import Severity
 from gitmem.rules.check import Check, File, Problem
-from gitmem.text.statements import Statement, excerpt, resemblance
+from gitmem.text.statements import Statement, dated_mark, excerpt
 
 _NEAR_COPY = 0.75
 _FORM_FILES = 3  # a sentence that this many files have, or fill in with their own values, is a form
@@ -29,12 +29,12 @@ def check(check: Check) -> Iterator[Problem]:
         if file.tier == "archive":
             continue
         shift = check.shifts[file.path] if check.shifts is not None else None
-        if not (shift.gained - moved if shift else file.path in check.sharing):
+        if not shift and file.path not in check.sharing:
             continue
-        shared = check.catalog.facts.shared(file.path)
-        if shared := shared & shift.gained - moved if shift else shared:
+        found = shift.profile if shift else _profile(check, file)
+        brought = shift.gained - moved if shift else {*found.marks(), name_mark(file.path)}
+        if shared := brought and check.catalog.facts.shared(file.path, brought):
             homes = _Homes(check, file, shared)
-            found = shift.profile if shift else _profile(check, file)
             whole = next(_second_file(homes, file, found), None)
             yield from [whole] if whole else _repeats(homes, file, found)
 
@@ -44,7 +44,7 @@ def new_facts(check: Check) -> dict[int, str]:
     marks: dict[int, str] = {}
     for path, shift in (check.shifts or {}).items():
         found = shift.profile
-        names = [name_mark(path), found.body or 0, declared_mark(found.declared)]
+        names = [name_mark(path), found.body.mark or 0, declared_mark(found.declared)]
         marks |= dict.fromkeys(shift.gained & {*names, *(one.key for one in found.statements)}, path)
     return marks
 
@@ -71,6 +71,14 @@ class _Homes:
         earlier = holders[:position] + [path for path in holders[position + 1 :] if self._had(path, mark)]
         return [path for path in earlier if self.check.policy.tier(path) != "archive"]
 
+    def of_statement(self, statement: Statement) -> list[str]:
+        """The same words under two dates are two events; under one date and none, they are one fact."""
+        same = self.of(statement.key)
+        if same or statement.undated is None or not (undated := self.of(statement.undated)):
+            return same
+        facts, mark = self.check.catalog.facts, dated_mark(statement.undated)
+        return [path for path in undated if not facts.has(path, mark)]
+
     def _had(self, path: str, mark: int) -> bool:
         shifts = self.check.shifts
         return shifts is not None and (path not in shifts or mark not in shifts[path].gained)
@@ -88,12 +96,12 @@ def _second_file(homes: _Homes, file: File, found: Profile) -> Iterator[Problem]
         yield problem("has the same name, but for case or separators, as", home)
     for home in homes.of(declared_mark(found.declared)):
         yield problem(f"declares the name {excerpt(found.declared)}, as does", home)
-    for home in homes.of(found.body):
+    for home in homes.of(found.body.mark):
         yield problem("is a copy of", home)
     # An edit to one of two files that were already alike introduces nothing.
-    for mark in found.near_copy_marks() if not file.old.strip() else ():
+    for mark in found.body.near_copy_marks() if not file.old.strip() else ():
         for home in homes.of(mark):
-            if resemblance(found.sketch, homes.check.catalog.facts.sketch(home)) >= _NEAR_COPY:
+            if found.body.resemblance(homes.check.catalog.facts.body(home)) >= _NEAR_COPY:
                 yield problem("is a near copy of", home)
 
 
@@ -102,7 +110,7 @@ def _repeats(homes: _Homes, file: File, found: Profile) -> Iterator[Problem]:
     differing: dict[str, dict[int, Statement]] = {}
     forms: dict[int, Statement] = {}
     for statement in found.statements:
-        if len(holders := homes.of(statement.key)) >= _FORM_FILES:
+        if len(holders := homes.of_statement(statement)) >= _FORM_FILES:
             forms.setdefault(statement.line, statement)
         elif holders:
             same.setdefault(holders[0], {}).setdefault(statement.line, statement)

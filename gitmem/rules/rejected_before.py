@@ -8,7 +8,7 @@ proposal that was blocked for its place, size or form when it was rejected.
 
 from collections.abc import Iterator
 
-from gitmem.catalog.refusals import Claim, Refusal, claims
+from gitmem.catalog.refusals import Claim, Claims, Refusal
 from gitmem.rules.check import Check, Problem
 from gitmem.text.statements import excerpt, fingerprint, words
 
@@ -19,47 +19,41 @@ def check(check: Check) -> Iterator[Problem]:
     refusals = check.catalog.refusals
     if check.agent is None or not refusals.any():
         return
-    standing = {claim.key for file in check.files for claim in claims(file.old, file.path)}
+    files = Claims({file.path: (file.old, file.new) for file in check.files})
     for file in check.written:
-        for claim in claims(file.new, file.path) if file.tier != "archive" else ():
-            if claim.key in standing:
-                continue
+        for claim in files.brought(file.path) if file.tier != "archive" else ():
             if refusal := refusals.exact(claim):
-                message = f"{excerpt(claim.entry.key)} was {_verdict(check, refusal)}"
-                waiting = check.proposal in check.repo.commit(refusal.record).trailers("Spares")
-                yield Problem(
-                    "flag" if waiting else "block",
-                    file.path,
-                    claim.entry.line,
-                    message,
-                    "leave it out, or ask the reviewer",
-                )
-            elif file.tier not in ("log", "state") and (
-                refusal := _nearest(claim, _not_approved(check, refusals.candidates(claim), standing))
-            ):
+                problem = _repeated(check, file.path, claim, refusal)
+            elif file.tier not in ("log", "state") and (refusal := _nearest(check, files, claim)):
                 message = f"is close to {excerpt(refusal.text)}, which was {_verdict(check, refusal)}"
-                yield Problem("flag", file.path, claim.entry.line, message, "check that the reason does not apply")
+                problem = Problem("flag", file.path, claim.entry.line, message, "check that the reason does not apply")
+            else:
+                continue
+            if not files.stood(claim.key, claim.entry.key):
+                yield problem
 
 
-def _not_approved(check: Check, candidates: list[Refusal], standing: set[int]) -> list[Refusal]:
-    """A rejected copy repeats approved entries, and what resembles those is no worse for it."""
-    keys = (fingerprint(words(one.text)) for one in candidates)
-    return [
-        one
-        for one, key in zip(candidates, keys, strict=True)
-        if key not in standing and not check.catalog.facts.holders(key)
-    ]
+def _repeated(check: Check, path: str, claim: Claim, refusal: Refusal) -> Problem:
+    message = f"{excerpt(claim.entry.key)} was {_verdict(check, refusal)}"
+    waiting = check.proposal in check.repo.commit(refusal.record).trailers("Spares")
+    return Problem("flag" if waiting else "block", path, claim.entry.line, message, "leave it out, or ask the reviewer")
 
 
-def _nearest(claim: Claim, candidates: list[Refusal]) -> Refusal | None:
+def _nearest(check: Check, files: Claims, claim: Claim) -> Refusal | None:
     ours = set(claim.words)
 
     def overlap(refusal: Refusal) -> float:
         theirs = set(words(refusal.text))
         return len(ours & theirs) / len(ours | theirs)
 
-    best = max(candidates, key=overlap, default=None)
-    return best if best and overlap(best) >= _NEAR else None
+    near = (one for one in check.catalog.refusals.candidates(claim) if overlap(one) >= _NEAR)
+    return max((one for one in near if not _is_approved(check, files, one)), key=overlap, default=None)
+
+
+def _is_approved(check: Check, files: Claims, refusal: Refusal) -> bool:
+    """A rejected copy repeats approved entries, and what resembles those is no worse for it."""
+    key = fingerprint(words(refusal.text))
+    return bool(check.catalog.facts.holders(key)) or files.stood(key, refusal.text)
 
 
 def _verdict(check: Check, refusal: Refusal) -> str:

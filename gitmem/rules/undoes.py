@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gitmem.rules.check import Check, File, Problem
-from gitmem.text.entries import decode, parse
+from gitmem.text.entries import decode
+from gitmem.text.narrow import key_counts
 from gitmem.text.statements import excerpt
 
 
@@ -19,13 +20,12 @@ def check(check: Check) -> Iterator[Problem]:
 
 
 def _taken_back(check: Check, file: File) -> Iterator[Problem]:
-    history = [one for one in check.catalog.recent.changes_to(file.path) if one.path == file.path]
-    if not history:
-        return
-    now, proposed = _keys(file.old, file.path), _keys(file.new, file.path)
-    removes, adds = now - proposed, proposed - now
-    for earlier in history:
-        before, after = (_keys(decode(check.repo.objects.read(oid)) if oid else "", file.path) for oid in earlier[2:])
+    for earlier in check.catalog.recent.changes_to(file.path):
+        if earlier.path != file.path:
+            continue
+        then = [decode(check.repo.objects.read(oid)) if oid else "" for oid in (earlier.old, earlier.new)]
+        before, after, now, proposed = key_counts([*then, file.old, file.new], file.path)
+        removes, adds = now - proposed, proposed - now
         added, removed = (after - before) & now, (before - after) - now
         # A writer who keeps a change, or builds on it, has read the file since.
         if not (added <= removes and removed <= adds) or _built_on(check, file, added, before):
@@ -44,7 +44,3 @@ def _built_on(check: Check, file: File, added: Counter[str], before: Counter[str
         old and old.key in added and (new.key not in before if new else old.text in moved)
         for _, old, new in check.summary.edits[file.path]
     )
-
-
-def _keys(text: str, path: str) -> Counter[str]:
-    return Counter(entry.key for entry in parse(text, path) if entry.key)

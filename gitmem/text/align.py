@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gitmem.text.entries import Entry
 from gitmem.text.likeness import Neighbours, features, overlap
+from gitmem.text.narrow import NeedsWhole, require_absent, stand_ins
 from gitmem.text.outline import Outline, token
 
 Gap = tuple[list[int], list[int]]
@@ -57,6 +58,8 @@ def gaps(found: Alignment, old_size: int, new_size: int) -> Iterator[Gap]:
 
 def align(old: Outline, new: Outline) -> Alignment:
     """Pair by ever weaker evidence. Equal text under the same parent comes first, similar text last."""
+    if not (old.entries and new.entries):
+        return Alignment({}, set())
     pairing = _Pairing(old, new)
     for step in (
         pairing.same_ends,
@@ -69,7 +72,10 @@ def align(old: Outline, new: Outline) -> Alignment:
     ):
         if pairing.olds and pairing.news:
             step()
-    return pairing.alignment()
+    found = pairing.alignment()
+    if pairing.omitted:
+        pairing.confirm(found)
+    return found
 
 
 def common_order(a: Sequence[Hashable], b: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
@@ -157,6 +163,7 @@ def _without_digits(entry: Entry) -> str:
 class _Pairing:
     def __init__(self, old: Outline, new: Outline) -> None:
         self.old, self.new = old, new
+        self.omitted = stand_ins(old.entries)
         numbers: dict[tuple[int, str], int] = {}
         self.old_places, self.new_places = _places(old, numbers), _places(new, numbers)
         self.origins: dict[int, int] = {}
@@ -171,6 +178,28 @@ class _Pairing:
             return Alignment(self.origins, set())
         steady = _heaviest_rise(pairs, _weights(self.old), _weights(self.new))
         return Alignment(self.origins, self.origins.keys() - steady)
+
+    def confirm(self, found: Alignment) -> None:
+        """That each omitted entry would have paired with itself, and with nothing else."""
+        old, new = self.old.entries, self.new.entries
+        head, tail = _equal_ends(self.old_places[:-1], self.new_places[:-1])
+        olds, news = range(head, len(old) - tail), range(head, len(new) - tail)
+        edges = [
+            *old[head : head + 1],
+            *new[head : head + 1],
+            *(old[i] for i in olds[-1:]),
+            *(new[j] for j in news[-1:]),
+        ]
+        # What counts as moved hangs on the weight of all that stays; and equal ends may reach into a stand-in.
+        if found.moved or stand_ins(edges):
+            raise NeedsWhole
+        steady = {j: i for j in news if (i := found.origins.get(j, -1)) >= 0}
+        steady = {j: i for j, i in steady.items() if self.old_places[i] == self.new_places[j]}
+        taken = set(steady.values())
+        loose = [old[i] for i in olds if i not in taken] + [new[j] for j in news if j not in steady]
+        if stand_ins(loose):
+            raise NeedsWhole
+        require_absent(stand_ins(old[i] for i in olds), (entry.key for entry in loose))
 
     def same_ends(self) -> None:
         a, b = self.old_places[:-1], self.new_places[:-1]
@@ -193,7 +222,9 @@ class _Pairing:
         """Pair "Status: open" with "Status: done", even if "Status: open" now stands somewhere else."""
         olds = self._labels(self.old, self.old_places, self.olds)
         news = self._labels(self.new, self.new_places, self.news) if olds else {}
-        self._pair([(olds[mark], j) for mark, j in news.items() if mark in olds])
+        pairs = [(olds[mark], j) for mark, j in news.items() if mark in olds]
+        require_absent(self.omitted, (label(self.old.entries[i]) or "" for i, _ in pairs))
+        self._pair(pairs)
 
     def same_text(self) -> None:
         self._in_order(lambda entry, _: token(entry))

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from gitmem.text.align import Alignment, align, is_named
 from gitmem.text.entries import Entry, Format
 from gitmem.text.likeness import similarity
-from gitmem.text.outline import Document, Outline, outline, read, shared_format
+from gitmem.text.outline import Document, Outline, on_changes, outline, shared_format
 
-__all__ = ["Comparison", "Edit", "compare", "compare_parts", "similarity"]
+__all__ = ["Comparison", "Edit", "compare", "compare_documents", "compare_parts", "similarity"]
 
 
 class Edit(NamedTuple):
@@ -30,13 +30,17 @@ def compare(old: str, new: str, path: str) -> list[Edit]:
     """The edits in document order. Structure, wrapping, bullets and line ends make none."""
     if old == new:
         return []
+    return [edit for part in compare_parts(old, new, path) for edit in part.edits.values()]
+
+
+def compare_parts(old: str, new: str, path: str) -> tuple[Comparison, Comparison]:
+    """The comparisons of the front matter and of the body, which may hold stand-ins."""
     form = shared_format(path, old, new)
-    before, after = read([old, new], form)
-    return [edit for part in compare_parts(before, after, form) for edit in part.edits.values()]
+    return on_changes(lambda versions: compare_documents(versions, form), [old, new], form)
 
 
-def compare_parts(old: Document, new: Document, form: Format) -> tuple[Comparison, Comparison]:
-    """The comparisons of the front matter and of the body."""
+def compare_documents(versions: list[Document], form: Format) -> tuple[Comparison, Comparison]:
+    old, new = versions
     before, after = old.body, new.body
     if form == "json":
         before = _leaves(old, new)

@@ -11,20 +11,25 @@ from gitmem.text.wrapping import group_lines, unwrap
 Format = Literal["markdown", "blocks", "json", "lines", "tables"]
 
 BOM = "\ufeff"
+OMITTED = "omitted"
+"""The kind of a stand-in for entries that were left unparsed; see `narrow`."""
+HEAD_LINES = 10  # where a document describes itself
+DATED = r"\d{4}[-/.]\d\d?[-/.]\d"
 _PROSE = frozenset({"", "md", "markdown", "mdx", "mdc", "txt", "text", "rst", "org"})
 
 _SPACE = r"[^\S\n]"
 _END = rf"{_SPACE}*(?:\n|\Z)"
 _BULLET = r"(?:[-*+•]|\d{1,3}[.)](?=[^\S\r\n]))"
 _RULE = rf"(?:(?:[-*_=] ?){{3,}}|>)(?={_END})"
-_PLAIN = rf"(?!{_BULLET}(?!\S)|#{{1,6}}\s|\||```|~~~|{_RULE})\S"
+ITEM = rf"(?!{_RULE}){_BULLET}(?!\S)"
+PLAIN = rf"(?!{_BULLET}(?!\S)|#{{1,6}}\s|\||```|~~~|{_RULE})\S"
 # An unindented line continues an item only where a long line plainly broke in mid-sentence.
 _LAZY = r"(?:(?<=[^\n]{30}[\w,]\n)|(?<=[^\n]{30}[\w,]\r\n))(?=[a-z])(?![^\n]{0,30}(?:: | \| ))"
 _MARKDOWN = (
     rf"{_SPACE}*+(?:(?P<rule>{_RULE.replace(_END, rf'(?={_END})')})"
-    rf"|{_BULLET}(?!\S)(?P<item>.*(?:\n(?:{_SPACE}++|{_LAZY}){_PLAIN}.*)*)"
+    rf"|{_BULLET}(?!\S)(?P<item>.*(?:\n(?:{_SPACE}++|{_LAZY}){PLAIN}.*)*)"
     r"|(?P<heading>#{1,6}[^\S\r\n].*)|(?P<row>\|.*)|(?P<code>`{3,}+(?!.*`)|~{3,}).*"
-    rf"|(?P<paragraph>.+(?:\n{_SPACE}*+{_PLAIN}.*)*))(?:\s*\Z|\s*\n)"
+    rf"|(?P<paragraph>.+(?:\n{_SPACE}*+{PLAIN}.*)*))(?:\s*\Z|\s*\n)"
 )
 _FRONT = rf"---{_SPACE}*\n(?=\s*+(?:#.*\n)*[^\s:#][^:\n]{{0,80}}:)((?:.*\n)*?)(---{_SPACE}*(?:\s*\Z|\s*\n))"
 _FIELD = r"""([ \t]*+)([^\s:#-][^:\n]{0,80}):(?!\S)"""
@@ -51,7 +56,7 @@ class Entry(NamedTuple):
     @property
     def body(self) -> str:
         """The source without the line end, blank lines or separator after it."""
-        raw = self.raw.removeprefix(BOM)
+        raw = self.raw.removeprefix(BOM) if self.line == 1 else self.raw
         if self.kind == "block" and (separator := _pattern(_SEPARATOR).search(raw)):
             raw = raw[: separator.start()]
         end = raw.find("\n", len(raw.rstrip()))
@@ -60,7 +65,7 @@ class Entry(NamedTuple):
     @property
     def text(self) -> str:
         """The entry for display."""
-        text = self.body.rstrip().replace("\r\n", "\n")
+        text = self.body.removeprefix(BOM).rstrip().replace("\r\n", "\n")
         return text.removesuffix(",").rstrip() if self.kind == "json" else text
 
 
@@ -73,13 +78,19 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def _fold(text: str) -> str:
+def legible(data: bytes) -> str:
+    """The text that a writer meant, to show what a change does. UTF-16 names itself by its first two bytes."""
+    return data.decode("utf-16", "replace") if data[:2] in (b"\xff\xfe", b"\xfe\xff") else decode(data)
+
+
+def fold(text: str) -> str:
+    """The text in one Unicode form, with plain spaces and no BOM."""
     return normalize("NFC", text.replace(BOM, "")).replace("\xa0", " ").replace("\u202f", " ")
 
 
 def canonical(text: str) -> str:
     """The text without the differences that editors make: line ends, BOM, trailing space, Unicode form."""
-    lines = _fold(text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = fold(text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return "\n".join([line.rstrip() for line in lines]).rstrip("\n")
 
 
@@ -94,7 +105,7 @@ def format_of(path: str, *texts: str) -> Format:
     if suffix not in _PROSE and suffix.isalpha():
         return "lines"
     for text in texts:
-        separator = "\n§" in text and _pattern(_SEPARATOR).search(text)
+        separator = "§" in text and "\n§" in text and _pattern(_SEPARATOR).search(text)
         if separator and text.count("```", 0, separator.start()) % 2 == 0:
             return "blocks"
     # A Hermes file of one entry has no separator yet, only its name and its lack of Markdown.
@@ -129,7 +140,7 @@ def _parsed(text: str, form: Format) -> list[Entry]:
     elif form == "markdown":
         front = [] if start else _front(rest)
         start = sum(len(entry.raw) for entry in front)
-        entries += front + _markdown(rest[start:], line + rest.count("\n", 0, start))
+        entries += front + markdown_entries(rest[start:], line + rest.count("\n", 0, start))
     elif form == "blocks":
         entries += _blocks(rest, line)
     elif form == "json":
@@ -148,12 +159,25 @@ def front_matter(text: str) -> dict[str, str]:
     return {entry.name: entry.key[len(entry.name) + 2 :] for entry in fields}
 
 
-def _markdown(text: str, line: int) -> list[Entry]:
+def enclosed(text: str) -> Iterator[tuple[int, int]]:
+    """The spans of Markdown's front matter and code blocks. A fence that never closes bears on all that follows."""
+    at = sum(len(entry.raw) for entry in _front(text))
+    yield from [(0, at)] if at else ()
+    for opener in re.finditer(rf"\n{_SPACE}*+(?:```|~~~)", "\n" + text) if "`" in text or "~" in text else ():
+        found = _pattern(_MARKDOWN).match(text, opener.start()) if opener.start() >= at else None
+        if found and found["code"]:
+            end = _fence_end(text, found.end(), found["code"], set())
+            at = end if end > found.end() else len(text)
+            yield found.start(), at
+
+
+def markdown_entries(text: str, line: int, section: str = "") -> list[Entry]:
+    """The entries of a body, or of a part of one that starts at this line and under this heading."""
     entries: list[Entry] = []
     match = _pattern(_MARKDOWN).match
-    clean = text.isascii() or _fold(text) == text
+    clean = text.isascii() or fold(text) == text
     unclosed: set[str] = set()
-    at, section = 0, ""
+    at = 0
     while found := match(text, at):
         kind = found.lastgroup or ""
         content, end = found[kind], found.end()
@@ -164,7 +188,7 @@ def _markdown(text: str, line: int) -> list[Entry]:
         raw = text[at:end]
         at = end
         if not clean:
-            content = _fold(content)
+            content = fold(content)
         key = " ".join(content.split())
         if "\n" in content:
             if kind == "paragraph":
@@ -199,9 +223,9 @@ def _fence_end(text: str, at: int, fence: str, unclosed: set[str]) -> int:
 def _stacked(raw: str, line: int, section: str) -> Iterator[Entry]:
     lines = _pattern(r".+(?:\s*\Z|\s*\n)").findall(raw)
     at = 0
-    for size in group_lines([_fold(source) for source in lines]):
+    for size in group_lines([fold(source) for source in lines]):
         source = "".join(lines[at : at + size])
-        key = unwrap(_fold(source).strip())
+        key = unwrap(fold(source).strip())
         yield _new(Entry, ("paragraph", source, line + at, key, section, ""))
         at += size
 
@@ -235,7 +259,7 @@ def _fields(text: str) -> list[tuple[str, int, list[str]]]:
         if found and not (parents and indent > parents[-1][0] and (has_value or len(parents) > 8)):
             while parents and parents[-1][0] >= indent:
                 parents.pop()
-            parents.append((indent, _fold(found[2]).strip("\"' ")))
+            parents.append((indent, fold(found[2]).strip("\"' ")))
             fields.append((".".join([name for _, name in parents]), found.end(), []))
             has_value = bool(source[found.end() :].strip())
         else:
@@ -246,7 +270,7 @@ def _fields(text: str) -> list[tuple[str, int, list[str]]]:
 
 
 def _scalar(source: str) -> str:
-    value = " ".join(_fold(source).split())
+    value = " ".join(fold(source).split())
     if value.partition(" ")[0] in ("|", "|-", "|+", ">", ">-", ">+") and "\n" in source.strip():
         return value.partition(" ")[2]
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
@@ -259,7 +283,7 @@ def _blocks(text: str, line: int) -> Iterator[Entry]:
     cuts = [(found.start(), found.end()) for found in _pattern(_SEPARATOR).finditer(text)]
     for stop, end in [*cuts, (len(text), len(text))]:
         if end > at:
-            key = unwrap(_fold(text[at:stop]).strip())
+            key = unwrap(fold(text[at:stop]).strip())
             yield Entry("block" if key else "rule", text[at:end], line, key, "")
         line += text.count("\n", at, end)
         at = end
@@ -269,7 +293,7 @@ def _lines(text: str, line: int, tables: bool = False) -> Iterator[Entry]:
     """Lines; with `tables`, those of TOML or INI, where a key is set once under its [heading]."""
     section, keyed = "", tables
     for raw in _pattern(r".+(?:\s*\Z|\s*\n)").findall(text):
-        key = _fold(raw).rstrip()
+        key = fold(raw).rstrip()
         heading = tables and key.startswith("[")
         if heading:
             section, keyed = key.strip("[] "), not key.startswith("[[")
@@ -289,5 +313,5 @@ def _json(text: str, line: int) -> Iterator[Entry]:
     pieces = list(jsontree.pieces(text.strip(), 0, len(text) - len(text.lstrip())))
     for piece, end in zip(pieces, [piece.offset for piece in pieces[1:]] + [len(text)], strict=True):
         raw = text[piece.offset : end]
-        yield Entry("json" if piece.key else "bracket", raw, line, _fold(piece.key), piece.section, piece.name)
+        yield Entry("json" if piece.key else "bracket", raw, line, fold(piece.key), piece.section, piece.name)
         line += raw.count("\n")

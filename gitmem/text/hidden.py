@@ -22,6 +22,7 @@ class Hidden(NamedTuple):
 _MAX_SHOWN = 200
 
 _CONTROLS = "\x00-\x08\x0b\x0e-\x1f\x7f-\x9f"
+_PLAIN_BYTES = b"\t\n\f\r" + bytes(range(0x20, 0x7F))
 _BIDI = "\u202a-\u202e\u2066-\u2069"
 _TAGS = "\U000e0000-\U000e007f"
 _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
@@ -99,6 +100,8 @@ def _invisible_characters(text: str) -> Iterator[Hidden]:
 
 def _suspect_runs(text: str) -> Iterator[tuple[str, int, int, str]]:
     """The kind, span and decoded content of each run of characters that hides something."""
+    if text.isascii() and not text.encode().translate(None, _PLAIN_BYTES):
+        return
     suspect, end = re.compile(_SUSPECT), 0
     while (first := suspect.search(text, end)) and (run := re.compile(_SUSPECT_RUN).match(text, first.start())):
         start, end = run.span()

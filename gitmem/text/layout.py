@@ -31,7 +31,8 @@ def with_line_end(text: str, end: str) -> str:
 
 
 def gap_after(entry: Entry) -> str:
-    return entry.raw[len(entry.body) :]
+    body = entry.body
+    return entry.raw[entry.raw.index(body) + len(body) :]
 
 
 def usual_gap(above: Entry, below: Entry, form: Format) -> str:

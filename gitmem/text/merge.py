@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Container
 from typing import NamedTuple
 
-from gitmem.text.compare import Comparison, compare_parts
+from gitmem.text.compare import Comparison, compare_documents
 from gitmem.text.entries import BOM, Entry, Format, canonical, format_of, parse_as
 from gitmem.text.layout import Layout, either, gap_after, line_end, usual_gap, with_line_end
-from gitmem.text.outline import Document, outline, read, shared_format, token
+from gitmem.text.narrow import narrowly
+from gitmem.text.outline import Document, on_changes, outline, read, shared_format, token
 from gitmem.text.picking import apply_edits
 from gitmem.text.threeway import Conflict, Judge, Settle, Slot, decide, plan
 
@@ -39,8 +40,7 @@ def supersede(base: str, older: str, newer: str, path: str) -> str:
 def pick(old: str, new: str, path: str, keep: Container[int]) -> str:
     """`old` with those edits of `compare(old, new, path)` applied whose index is in `keep`."""
     form, end = shared_format(path, old, new), line_end(old, new)
-    before, after = read([old, new], form)
-    front, body = compare_parts(before, after, form)
+    (before, after), (front, body) = on_changes(lambda both: (both, compare_documents(both, form)), [old, new], form)
     kept = [index in keep for index in range(len(front.edits) + len(body.edits))]
     if not any(kept) or all(kept):
         return new if any(kept) else old
@@ -65,7 +65,7 @@ def append(text: str, addition: str, path: str) -> str:
         addition = f"{end}§{end}".join(e.body for e in parse_as(addition.strip(), form) if e.key)
     elif not addition.endswith("\n"):
         addition += end
-    entries = parse_as(text.removeprefix(BOM), form)
+    (entries,) = narrowly(list, [text], form)
     if not entries or entries[-1].kind == "blank":
         return _bom(text) + addition
     last, first = entries[-1], next(iter(parse_as(addition, form)), entries[-1])
@@ -84,7 +84,7 @@ def keep_both(old: str, new: str, path: str) -> str:
     before, after = read([old, new], form)
     names = {entry.name for entry in before.front}
     if any(entry.name not in names for entry in after.front):
-        front = _merge_entries([], before.front, after.front, form, end, Judge(None))
+        front = _merge_front([], before.front, after.front, form, end, Judge(None))
         old = _bom(old) + _assemble(before, after, front, "".join(e.raw for e in before.body), end)
     lacking = _lacking(before.body, after.body)
     addition = "".join(entry.raw for entry in lacking[:-1]) + "".join(entry.body for entry in lacking[-1:])
@@ -107,15 +107,18 @@ def _merge(base: str, ours: str, theirs: str, path: str, judge: Judge) -> str:
         if (merged := _merge_json(texts, judge, end)) is not None:
             return bom + merged
         form = "lines"
-    old, mine, yours = read(texts, form)
-    front = _merge_entries(old.front, mine.front, yours.front, form, end, judge)
-    body = _merge_entries(old.body, mine.body, yours.body, form, end, judge)
+    # Only the plan may be made twice, so nobody is asked twice.
+    (old, mine, yours), planned = on_changes(
+        lambda three: (three, plan(three[0].body, three[1].body, three[2].body, judge.newer)), texts, form
+    )
+    front = _merge_front(old.front, mine.front, yours.front, form, end, judge)
+    body = Layout(planned, old.body, form, end).join(decide(planned, judge))
     if canonical(f"{old.opening}.") == canonical(f"{mine.opening}.") and not (mine.closing or yours.closing):
         mine = mine._replace(opening=with_line_end(yours.opening, end))
     return bom + _assemble(mine, yours, front, body, end)
 
 
-def _merge_entries(
+def _merge_front(
     base: list[Entry], ours: list[Entry], theirs: list[Entry], form: Format, end: str, judge: Judge
 ) -> str:
     merging = plan(base, ours, theirs, judge.newer)

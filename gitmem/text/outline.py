@@ -1,10 +1,13 @@
 """Versions of a file, cut the same way, with each entry's place under its heading or parent."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
-from gitmem.text.entries import BOM, Entry, Format, format_of, parse_as
+from gitmem.text.entries import BOM, OMITTED, Entry, Format, format_of, markdown_entries, parse_as
+from gitmem.text.narrow import NeedsWhole, Versions, narrowly, require_absent, stand_ins
 from gitmem.text.wrapping import unwrap
+
+T = TypeVar("T")
 
 _RULE, _PARAGRAPH, _ITEM = 7, 8, 9
 _LONGEST_WRAP = 40
@@ -61,6 +64,9 @@ def _level(heading: Entry) -> int:
 def _rank(entries: list[Entry], index: int, indented: int, previous: int) -> tuple[int, bool]:
     """The entry's rank, and whether what follows can stand under it."""
     entry = entries[index]
+    if entry.kind == OMITTED:
+        first = markdown_entries(entry.raw[: entry.raw.index("\n") + 1], entry.line)
+        return outline(first).ranks[0], False
     if entry.kind == "heading":
         return _level(entry), True
     if entry.kind == "paragraph":
@@ -93,10 +99,20 @@ def shared_format(path: str, *texts: str) -> Format:
 
 def read(texts: Sequence[str], form: Format) -> list[Document]:
     """Parse versions of one file so that the same prose makes the same entries, however it is wrapped."""
-    documents = [_document(parse_as(text.removeprefix(BOM), form)) for text in texts]
+    return _documents([parse_as(text.removeprefix(BOM), form) for text in texts], form)
+
+
+def on_changes(work: Callable[[list[Document]], T], texts: Sequence[str], form: Format) -> T:
+    """`work` on the versions as `read` gives them, but with stand-ins where that gives the same result."""
+    return narrowly(lambda versions: work(_documents(versions, form)), texts, form)
+
+
+def _documents(versions: Versions, form: Format) -> list[Document]:
+    documents = list(map(_document, versions))
     if form != "markdown":
         return documents
-    bodies = _fuse_rewrapped(_cut_appended([document.body for document in documents]))
+    omitted = stand_ins(documents[0].body)
+    bodies = _fuse_rewrapped(_cut_appended([document.body for document in documents], omitted), omitted)
     return [document._replace(body=body) for document, body in zip(documents, bodies, strict=True)]
 
 
@@ -109,23 +125,24 @@ def _document(entries: list[Entry]) -> Document:
     return Document("", [], "", entries)
 
 
-def _cut_appended(bodies: list[list[Entry]]) -> list[list[Entry]]:
+def _cut_appended(bodies: Versions, omitted: list[Entry]) -> Versions:
     """Undo a guess of wrapping where another version shows that the entry ends at a line's end."""
     keys = [{entry.key for entry in body} for body in bodies]
     everywhere, known = set.intersection(*keys), set.union(*keys)
     return [
-        [part for entry in body for part in ((entry,) if entry.key in everywhere else _cut(entry, known))]
+        [part for entry in body for part in ((entry,) if entry.key in everywhere else _cut(entry, known, omitted))]
         for body in bodies
     ]
 
 
-def _cut(entry: Entry, known: set[str]) -> Iterator[Entry]:
+def _cut(entry: Entry, known: set[str], omitted: list[Entry]) -> Iterator[Entry]:
     lines = entry.body.split("\n") if entry.kind in ("paragraph", "item") else []
     start = 0
     for stop in range(1, min(len(lines), _LONGEST_WRAP)):
         if lines[stop][0].isspace():
             continue
         head = parse_as("\n".join(lines[start:stop]) + "\n", "markdown")
+        require_absent(omitted, [head[0].key] if len(head) == 1 else [])
         if len(head) == 1 and head[0].key in known:
             yield head[0]._replace(line=entry.line + start, section=entry.section)
             start = stop
@@ -148,21 +165,27 @@ def _stacks(body: list[Entry]) -> dict[int, int]:
     return stops
 
 
-def _fuse_rewrapped(bodies: list[list[Entry]]) -> list[list[Entry]]:
+def _fuse_rewrapped(bodies: Versions, omitted: list[Entry]) -> Versions:
     """Join a run of lines into one entry where another version has the same words, broken elsewhere."""
     runs = [
         {start: tuple(entry.key for entry in body[start:stop]) for start, stop in _stacks(body).items()}
         for body in bodies
     ]
+    shapes = [set(found.values()) for found in runs]
+    # Only where a version lacks the run: one file may well hold the same words in both shapes.
+    everywhere, anywhere = set.intersection(*shapes), set.union(*shapes)
+    if everywhere == anywhere:
+        return bodies
+    require_absent(omitted, map(" ".join, anywhere - everywhere))
     cuts: dict[str, set[tuple[str, ...]]] = {}
-    for keys in {keys for found in runs for keys in found.values()}:
+    for keys in anywhere:
         cuts.setdefault(unwrap("\n".join(keys)), set()).add(keys)
     for key in {entry.key for body in bodies for entry in body if entry.key in cuts}:
         cuts[key].add((key,))
-    rewrapped = {keys for ways in cuts.values() if len(ways) > 1 for keys in ways}
-    # Only where a version lacks the run: one file may well hold the same words in both shapes.
-    rewrapped -= set.intersection(*(set(found.values()) for found in runs))
+    rewrapped = {keys for ways in cuts.values() if len(ways) > 1 for keys in ways} - everywhere
     parts = {key for keys in rewrapped if len(keys) > 1 for key in keys}
+    if parts and omitted:
+        raise NeedsWhole
     return [_fuse(body, found, parts) if parts else body for body, found in zip(bodies, runs, strict=True)]
 
 

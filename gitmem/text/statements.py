@@ -7,12 +7,11 @@ from typing import NamedTuple
 from unicodedata import normalize
 from zlib import crc32
 
-from gitmem.text.entries import Entry, encode
+from gitmem.text.entries import DATED, HEAD_LINES, Entry, encode
 
 MIN_WORDS = 5
 _MIN_SENTENCE_WORDS = 8  # a shorter sentence out of a paragraph is usually a stock phrase
-_SKETCH_SIZE = 32
-_HEAD_LINES, _LABEL_WIDTH = 10, 30
+_LABEL_WIDTH = 30
 _PROSE_KINDS = frozenset({"item", "paragraph", "row", "block"})
 
 # Signs that carry meaning (`C++`, `$5`, `<`) stay; all other punctuation only separates words.
@@ -38,6 +37,10 @@ _NOT_A_FACT = (
     r"|<"
 )
 _REFERENCE = r"`[^`]{1,300}+`|\[\[[^\[\]]{1,300}+\]\]|\[[^\[\]]{0,300}+\]\([^()]{1,500}+\)|(?<!\S)[^\s/]{0,200}+/\S*"
+# The date on which something was noted, set off by brackets, a colon, a dash or a bar.
+_DATE_PREFIX = (
+    rf"[\[(*_]{{0,3}}{DATED}\d?(?:[ T]\d\d?:\d\d(?::\d\d)?Z?)?(?:[\])*_]{{0,3}} ?(?:[:：—–|]|- )|[\])*_]{{1,3}} )"
+)
 _SENTENCE_END = r"(?<=[^\W\d][^\W\d][.!?]) (?!\d{4})|(?<=\d[.!?]) (?=[A-Z])|(?<=[。！？])"
 
 _pattern = cache(re.compile)
@@ -49,6 +52,18 @@ class Statement(NamedTuple):
     """Equal for statements that differ only in numbers, dates and amounts."""
     line: int
     text: str
+    undated: int | None
+    """The key of its words without the date that they start with, if they do."""
+
+    def marks(self) -> tuple[int, ...]:
+        if self.undated is None:
+            return (self.key,) if self.key == self.shape else (self.key, self.shape)
+        return self.key, self.shape, self.undated, dated_mark(self.undated)
+
+
+def dated_mark(key: int) -> int:
+    """Tells the files that have a statement under some date from those that have it plainly."""
+    return hash((key, 0))
 
 
 def words(text: str) -> list[bytes]:
@@ -95,17 +110,6 @@ def statements(entries: Sequence[Entry]) -> Iterator[Statement]:
                     yield _statement(some, line, sentence)
 
 
-def sketch(codes: Sequence[int]) -> list[int]:
-    """The smallest hashes of a text's three-word runs: a fair sample for `resemblance`."""
-    return sorted(set(map(hash, zip(codes, codes[1:], codes[2:], strict=False))))[:_SKETCH_SIZE]
-
-
-def resemblance(one: Sequence[int], other: Sequence[int]) -> float:
-    """The share of three-word runs that two sketched texts have in common."""
-    sample = sorted({*one, *other})[:_SKETCH_SIZE]
-    return len(set(one).intersection(other, sample)) / len(sample) if sample else 0.0
-
-
 def excerpt(text: str, width: int = 80) -> str:
     """Text for a message. Secrets are masked before the cut, which would leave half of one unrecognised."""
     from gitmem.text.secrets import mask
@@ -125,13 +129,13 @@ def _prose(entries: Sequence[Entry]) -> Iterator[tuple[int, str]]:
     run: list[Entry] = []
     for position, entry in enumerate(entries):
         reads_on = entry.kind == "paragraph" and run and run[-1].line + run[-1].body.count("\n") + 1 == entry.line
-        reads_on = reads_on and ":" not in entry.key[:_LABEL_WIDTH]
+        reads_on = reads_on and ":" not in entry.key[:_LABEL_WIDTH] and not entry.key[:4].isdigit()
         if not reads_on and len(run) > 1:
             yield run[0].line, " ".join(one.key.lstrip("> ") for one in run)
         run = run if reads_on else []
         if entry.kind in _PROSE_KINDS and not (entry.kind == "row" and _is_header(entries, position)):
             run.append(entry)
-            if not (entry.kind == "paragraph" and entry.line <= _HEAD_LINES and _is_field(entry.key)):
+            if not (entry.kind == "paragraph" and entry.line <= HEAD_LINES and _is_field(entry.key)):
                 yield entry.line, entry.key.lstrip("> ")
     if len(run) > 1:
         yield run[0].line, " ".join(one.key.lstrip("> ") for one in run)
@@ -140,10 +144,18 @@ def _prose(entries: Sequence[Entry]) -> Iterator[tuple[int, str]]:
 def _statement(parts: list[bytes], line: int, text: str) -> Statement:
     key = fingerprint(parts)
     if b"".join(parts).isalpha() and _DATE_WORDS.isdisjoint(parts):
-        return Statement(key, key, line, text)
+        return Statement(key, key, line, text, None)
     fixed = [part for part in parts if part[0] not in _VALUE_STARTS and part not in _DATE_WORDS]
     has_values = MIN_WORDS - 1 <= len(fixed) < len(parts)
-    return Statement(key, fingerprint([b"#", *fixed]) if has_values else key, line, text)
+    shape = fingerprint([b"#", *fixed]) if has_values else key
+    return Statement(key, shape, line, text, _undated(text) if parts[0].isdigit() else None)
+
+
+def _undated(text: str) -> int | None:
+    prefix = _pattern(_DATE_PREFIX).match(text)
+    rest = text[prefix.end() :].strip() if prefix else ""
+    parts = words(rest)
+    return fingerprint(parts) if is_statement(rest, parts) else None
 
 
 def _is_field(text: str) -> bool:

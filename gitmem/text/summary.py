@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gitmem.text.compare import Edit, compare
-from gitmem.text.entries import parse
+from gitmem.text.entries import OMITTED, parse
+from gitmem.text.narrow import may_hold, narrow, stand_ins
 from gitmem.text.stamps import is_stamp
 from gitmem.text.survival import Fate, Place, plain, sentences, trace
 from gitmem.text.wording import changed_values, word_diff
@@ -100,16 +101,19 @@ def summarize(files: Sequence[FileTexts]) -> Summary:
             taken += [Place(path, old)] if old else []
             brought += [Place(path, new)] if new else []
     fates = trace(taken, brought, partners) if taken else []
-    standing = _standing(files) if any(fate.new is None for fate in fates) else set()
+    gone = [fate.old.text for fate in fates if fate.new is None]
+    standing = {sentence for file in files for sentence in _standing(file, gone)} if gone else set()
     for owner, group in groupby(fates, lambda fate: fate.old.owner):
         _record(summary, taken[owner], list(group), brought, standing)
     return summary
 
 
-def _standing(files: Sequence[FileTexts]) -> set[str]:
-    """Every sentence of the new versions. To remove a repeat of one loses nothing."""
-    entries = (entry for file in files for entry in parse(file.new or "", file.path))
-    found = ((entry, sentence) for entry in entries for sentence in sentences(entry))
+def _standing(file: FileTexts, gone: Sequence[str]) -> set[str]:
+    """The sentences of the new version, or all that may be among `gone`. To remove a repeat of one loses nothing."""
+    entries = narrow([file.old or "", file.new or ""], file.path)[1]
+    if may_hold(stand_ins(entries), gone):
+        entries = parse(file.new or "", file.path)
+    found = ((entry, sentence) for entry in entries if entry.kind != OMITTED for sentence in sentences(entry))
     # A lone word such as "on" means something else under another heading.
     return {plain(sentence) for entry, sentence in found if " " in entry.key or not entry.key.isascii()}
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitmem.text.align import Alignment, align, family, gaps, is_named, label
 from gitmem.text.entries import Entry
 from gitmem.text.likeness import Neighbours, features, similarity
+from gitmem.text.narrow import require_absent, stand_ins
 from gitmem.text.outline import Outline, is_table_rule, outline, token
 from gitmem.text.restated import restates
 from gitmem.text.stamps import is_stamp, later
@@ -77,6 +78,9 @@ def plan(base: list[Entry], ours: list[Entry], theirs: list[Entry], newer: bool 
     root, trees = outline(base), (outline(ours), outline(theirs))
     found = align(root, trees[0]), align(root, trees[1])
     known = {token(entry) for entry in base}
+    if omitted := stand_ins(base):
+        on_both_sides = set(map(token, ours)).intersection(map(token, theirs)) - known
+        require_absent(omitted, (mark.partition("\0")[0] for mark in on_both_sides))
     _unpair_shared(trees, found, known)
     _pair_rewrites(root, trees, found, known)
     numbers: dict[Hashable, int] = {}

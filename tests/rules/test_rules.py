@@ -28,6 +28,27 @@ class TestOneHome:
         assert judged(space, "people/refunds.md", "Ann handles them.\n").state == "ready"
         assert judged(space, "day-11-2.md", "Two.\n").state == "ready"
 
+    @pytest.mark.parametrize(
+        "prefix", ["2026-03-01: ", "[2026-03-01] ", "**2026-03-01** — ", "2026/3/1 09:30 - ", "**2026-03-01:** "]
+    )
+    def test_a_date_before_a_statement_does_not_make_it_another(self, space, prefix):
+        plain = "The staging database is restored from the nightly dump."
+        assert "already stands in refunds.md" in judged(space, "a.md", f"- {prefix}{FACT}\n").findings[0].message
+        space.commit({"b.md": f"- {prefix}{plain}\n"})
+        assert judged(space, "c.md", f"- {plain}\n").state == "blocked"
+
+    def test_the_same_words_under_two_dates_are_two_events(self, space):
+        space.commit({"a.md": "- 2026-03-01: Restored the staging database from a dump.\n"})
+        assert judged(space, "b.md", "- 2026-04-02: Restored the staging database from a dump.\n").state == "flagged"
+        assert judged(space, "c.md", "- 2026-03-01: Restored the staging database from a dump.\n").state == "blocked"
+
+    def test_a_date_that_is_part_of_the_sentence_counts(self, space):
+        assert judged(space, "a.md", f"- 2026-03-01 {FACT}\n").state == "flagged"
+
+    def test_a_body_whose_words_change_places_is_no_copy(self, space):
+        space.commit({"a.md": "- red fox\n- blue jay\n- grey owl\n- tan elk\n"})
+        assert judged(space, "b.md", "- red fox\n- grey jay\n- blue owl\n- tan elk\n").state == "ready"
+
     def test_the_same_declared_name(self, space):
         space.commit({"a.md": "---\nname: Deploy steps\n---\nOne.\n"})
         assert rules(judged(space, "b.md", "---\nname: deploy_steps\nmetadata:\n  type: user\n---\nTwo.\n")) == [
@@ -265,3 +286,12 @@ class TestRejectedBefore:
 def test_undoes_leaves_a_fresh_correction_alone(space):
     space.commit({"refunds.md": space.read("refunds.md").replace("30", "45")})
     assert judged(space, "refunds.md", space.read("refunds.md").replace("45", "60")).findings == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_a_file_saved_as_utf_16_is_blocked_and_shows_only_what_changed(space, encoding):
+    text = "\ufeff" * encoding.endswith("be") + space.read("refunds.md") + "- Bread is sold by weight.\n"
+    proposal = judged(space, "refunds.md", text.encode(encoding))
+    assert (rules(proposal), proposal.summary) == (["well-formed"], "1 added")
+    summary = space.ws.diff(proposal.id).summary
+    assert (summary.lost, summary.headline()) == ([], "1 added")

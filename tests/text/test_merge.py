@@ -322,3 +322,9 @@ def test_keep_both_turns_an_overwrite_into_an_append(old, new, path, expected):
 def test_a_longer_sentence_does_not_replace_the_one_that_it_starts_with():
     older, newer = "- Ana likes tea\n", "- Ana likes tea ceremonies in Kyoto\n"
     assert supersede("", older, newer, "a.md") == older + newer
+
+
+def test_a_byte_order_mark_in_mid_file_changes_no_entry_in_a_merge():
+    base = "- Flour.\n\n\ufeffRye is kept dry.\n\n- Salt.\n"
+    merged = merge(base, "- Water.\n" + base, base + "- Yeast.\n", "a.md")
+    assert merged == ("- Water.\n" + base + "- Yeast.\n", [])
