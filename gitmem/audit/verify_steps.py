@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from gitmem.audit.attribution import LANDINGS, Attribution, Attributions
 from gitmem.audit.verify_past import Past, Policies
+from gitmem.catalog import history
 from gitmem.git.commits import Commit
-from gitmem.git.history import Link, changes_of
+from gitmem.git.history import Changes, Link, changes_of
 from gitmem.git.trees import Change
 from gitmem.policy.model import POLICY_FILE, Policy
 from gitmem.records import Decision
@@ -51,24 +52,23 @@ class Steps:
         self._landings = {one.merge: one for one in records if one.merge and one.decision in LANDINGS}
         self._merged = {one.proposal for one in self._landings.values()} - {None}
         self._stricter: dict[str, Policy] = {}
+        self._changes: Changes = {}
         self._places = list(self._line(new, set(self._parents)))
 
     def __iter__(self) -> Iterator[Step]:
         policy = self._policies.at(self._old)
-        links = [Link(one.commit, 0, "".join(self._parents[one.commit][:1])) for one in self._places]
-        own_changes = changes_of(self._repo, links)
-        for link in links:
-            if all(change.path != POLICY_FILE for change in own_changes[link.oid]):
+        for link in (self._link(one.commit) for one in self._places):
+            if all(change.path != POLICY_FILE for change in self._changes[link.oid]):
                 self._policies.unchanged(link.parent, link.oid)
         for _, group in groupby(self._places, lambda one: one.by.record or one.commit):
             *earlier, last = run = list(group)
             commit, stricter = self._repo.commit(last.commit), self._stricter.get(last.commit)
-            before = next(iter(self._parents[run[0].commit]), "")
+            before = self._link(run[0].commit).parent
             # A policy that is deleted or broken stays in force.
             policy = self._policies.at(before) or stricter or policy
             if policy is None:
                 continue
-            changes = sorted(own_changes[commit.oid], key=lambda change: change.path)
+            changes = sorted(self._changes[commit.oid], key=lambda change: change.path)
             if earlier:
                 changes = self._repo.trees.diff(self._repo.tree_of(before), commit.tree)
             due: Sequence[Change] = ()
@@ -84,7 +84,7 @@ class Steps:
         while oid in unvisited:
             line.append(oid)
             unvisited.remove(oid)
-            oid = next(iter(self._parents[oid]), "")
+            oid = self._link(oid).parent
         for oid, by in reversed(self._attributed(line)):
             others = self._parents[oid][1:]
             brought = self._take(others, unvisited)
@@ -95,10 +95,17 @@ class Steps:
             else:
                 yield _Place(oid, brought, by)
 
+    def _link(self, commit: str) -> Link:
+        return Link(commit, 0, "".join(self._parents[commit][:1]))
+
     def _attributed(self, line: Sequence[str]) -> list[tuple[str, Attribution]]:
         if not line:
             return []
+        self._changes |= changes_of(self._repo, list(map(self._link, line)))
         self._past.approved = line[0]
+        # Attribution indexes these commits too, and would ask Git for their changes a second time.
+        index = self._past.cache("history", history.SCHEMA, history.REVISION)
+        history.History(index, self._repo, self._past.policy).follow(line[0], read=self._changes)
         attributions = Attributions(self._past)
         found = [(oid, attributions.of(oid)) for oid in line]
         place = {oid: number for number, oid in enumerate(line)}

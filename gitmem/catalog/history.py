@@ -1,11 +1,12 @@
 """The approved branch's first-parent commits, numbered from the oldest, with the memory files that each changes."""
 
 import json
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.catalog.database import Database
-from gitmem.git.history import Link, changes_of, first_parents
+from gitmem.git.history import Changes, Link, changes_of, first_parents
 from gitmem.git.repo import Repo
 from gitmem.git.trees import Blob, Change
 from gitmem.policy.model import POLICY_FILE, Policy
@@ -48,7 +49,8 @@ class History:
         """The number of the commit that brought the policy."""
         return int(self.db.value("SELECT min(seq) FROM touches WHERE path = ?", POLICY_FILE) or 0)
 
-    def follow(self, head: str, progress: Progress | None = None) -> None:
+    def follow(self, head: str, progress: Progress | None = None, read: Changes | None = None) -> None:
+        """`read` has the changes of commits that the caller has asked Git for already."""
         memory = repr((self._policy.root, self._policy.memory.patterns, self._policy.exclude.patterns))
         if self.db.get("memory") != memory or self._deepened():
             self._cut(0)
@@ -63,7 +65,7 @@ class History:
             links = first_parents(self._repo, head)
         self._cut(below.seq if below else 0)
         for start in range(0, len(links), _BATCH):
-            self._add(links[start : start + _BATCH])
+            self._add(links[start : start + _BATCH], read or {})
             if progress and len(links) > _BATCH:
                 progress("Reading history", min(start + _BATCH, len(links)), len(links))
         if below is None:
@@ -121,8 +123,8 @@ class History:
         for table in ("commits", "touches"):
             self.db.run(f"DELETE FROM {table} WHERE seq > ?", seq)
 
-    def _add(self, links: Sequence[Link]) -> None:
-        changes = changes_of(self._repo, links)
+    def _add(self, links: Sequence[Link], read: Changes) -> None:
+        changes = ChainMap(changes_of(self._repo, [link for link in links if link.oid not in read]), read)
         numbered = list(enumerate(links, self.last + 1))
         commits = [(seq, link.oid, link.time) for seq, link in numbered]
         self.db.run_many("INSERT INTO commits (seq, oid, time) VALUES (?, ?, ?)", commits)

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from gitmem.git.repo import Repo
 from gitmem.git.trees import Blob, Change
 
+Changes = dict[str, list[Change]]
+"""By commit."""
+
 
 class Link(NamedTuple):
     oid: str
@@ -23,12 +26,12 @@ def first_parents(repo: Repo, tip: str, *known: str) -> list[Link]:
     return [Link(oid, int(time), parent) for time, oid, parent, *_ in fields]
 
 
-def changes_of(repo: Repo, links: Sequence[Link]) -> dict[str, list[Change]]:
+def changes_of(repo: Repo, links: Sequence[Link]) -> Changes:
     """What each commit changes against its first parent."""
     request = "".join(f"{link.oid} {link.parent}".rstrip() + "\n" for link in links)
     options = ("-r", "-z", "--raw", "--root", "--always", "--no-renames", "--no-abbrev")
-    fields = iter(repo.git.fields("diff-tree", "--stdin", *options, stdin=request.encode()))
-    found: dict[str, list[Change]] = {link.oid: [] for link in links}
+    fields = iter(repo.git.fields("diff-tree", "--stdin", *options, stdin=request.encode()) if links else ())
+    found: Changes = {link.oid: [] for link in links}
     changes: list[Change] = []
     for field in fields:
         if field.startswith(":"):

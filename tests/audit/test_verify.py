@@ -1,5 +1,6 @@
 """Honest use leaves `verify` green, and each way round review turns it red."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -322,6 +323,14 @@ class TestSigning:
         assert kinds(space) == ["unsigned"]
         space.ws.accept("HEAD", reason="Forgot to sign")
         assert kinds(space) == []
+
+    def test_signatures_are_checked_in_a_repo_that_can_only_be_read(self, space, monkeypatch):
+        name_keys(space)
+        space.land("hours.md", HOURS)
+        space.close()
+        shutil.rmtree(space.root / ".git/gitmem")
+        monkeypatch.setattr("os.access", lambda path, mode, access=os.access: mode != os.W_OK and access(path, mode))
+        assert space.ws.verify().ok and not space.exists(".git/gitmem")
 
     def test_a_signed_approval_outlives_a_rebase(self, space):
         name_keys(space)
