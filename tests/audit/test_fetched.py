@@ -1,6 +1,7 @@
 """A plain `git pull` brings another machine's approvals, and leaves their records on the remote's ref."""
 
 import pytest
+from purgeable import needs_purge
 
 
 @pytest.fixture
@@ -32,6 +33,7 @@ def test_pulled_approvals_keep_their_names(behind, how, apart):
     assert behind.ws.sync().obstacles == [] and behind.ws.verify().ok
 
 
+@needs_purge
 def test_fetched_records_do_not_bring_purged_text_back(behind, space):
     rejected = space.ws.propose("q.md", "- Quentin owes the till money.\n", agent="north")
     space.ws.reject(rejected.id, reason="Quentin paid")

@@ -7,6 +7,7 @@ import sys
 from unicodedata import normalize
 
 import pytest
+from purgeable import needs_purge
 from support import CHECKOUT, GITMEM, TOKEN, Space, rules, run
 
 from gitmem import BadInput, GitmemError, Workspace, Write
@@ -15,6 +16,7 @@ NAME = "Zoë Quillfeather"
 PART = "quillfeather"
 FACT = f"- {NAME} orders rye bread every Friday morning.\n"
 HOURS = "- The shop opens at eight on weekdays.\n"
+pytestmark = needs_purge
 
 
 def assert_gone(space, text=PART):

@@ -1,3 +1,5 @@
+import os
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -189,7 +191,8 @@ def test_the_policy_cannot_be_taken_away(guarded):
 def test_a_hook_that_cannot_check_refuses(guarded, monkeypatch, python):
     guarded.a.land("cards.md", FACT)
     guarded.remote.git("config", "gitmem.python", python)
-    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    folders = [folder for folder in os.get_exec_path() if not shutil.which("gitmem", path=folder)]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
     refused(guarded, guarded.a)
 
 

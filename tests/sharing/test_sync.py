@@ -3,6 +3,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from purgeable import needs_purge
 from support import GITMEM, TOKEN, Space, rules, run
 
 from gitmem import NotFound, Refused, Write
@@ -381,6 +382,7 @@ def test_a_remote_that_was_rewound_or_is_unrelated_is_left_alone(fleet, make):
     assert fleet.branches(fleet.remote) == before
 
 
+@needs_purge
 def test_purged_text_comes_back_from_no_side(fleet):
     a, b, text = fleet.a, fleet.b, "Marguerite Quillfeather"
     a.land("staff.md", f"- The night baker is {text}, who starts at four.\n")
