@@ -15,10 +15,14 @@ from gitmem.text.query import STOP_WORDS, is_unspaced, spaced
 _LONGEST = 4000
 _FILLER = frozenset({"a", "an", "the", "is", "are", "s", "now", "currently", "的", "是", "为"})
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_MONTH = r"\b(?:january|february|march|april|(?-i:May)|june|july|august|(?:septem|octo|novem|decem)ber)\b"
+_OF_MONTH = r"\d\d?(?:st|nd|rd|th)?\b"
+_DATE = rf"(?:{_OF_MONTH}\s)?{_MONTH}(?:\s{_OF_MONTH})?(?:,?\s\d{{4}}\b)?"
 _DURATION = r"(?:second|minute|hour|day|week|month|year)s?\b|分钟|小时|時間|[天秒]"
 _SIZE = r"[kmgt]b\b"
 _VALUE = (
-    rf"(?i)(?<![a-z\d_./#@=-])(?<![a-z]:)(?:[-−]?[$€£¥₹]?\d++(?:[-.,:/]\d++)*+(?:\s?(?:{_DURATION}|{_SIZE}|[ap]m\b|%)|[km]\b)?"
+    rf"(?i)(?<![a-z\d_./#@=-])(?<![a-z]:)(?:{_DATE}|"
+    rf"[-−]?[$€£¥₹]?\d++(?:[-.,:/]\d++)*+(?:\s?(?:{_DURATION}|{_SIZE}|[ap]m\b|%)|[km]\b)?"
     rf"(?![a-z_@])|{_DAY}\b)"
 )
 # Things of which a subject has just one, so that another name for it is a change.
@@ -49,6 +53,7 @@ _FORBIDDING = r"(?i)\W*(?:never|don['’]?ts?|do not|avoid|wrong|禁止|不要)\
 _SUBJECT_WORDS = 2
 _SENTENCE = r"(?s)\S.*?(?:(?<=\w\w[.!?])(?=\s)|(?<=[\d%)`*][.!?])(?=\s+[A-Z])|(?<=[。！？])|\Z)"
 _LEAD = r"\ufeff?[\s>]*+(?:(?:[-*+•]|\d{1,3}[.)])\s++)?"
+_CLAUSE_BREAK = r"[;；。—–\[\n]|[.,:]\s|\s-\s"
 _DATED = r"\d{4}-\d\d-\d\d:\s+"
 SOURCE = r"\s\(source: [^\n]{1,500}\)(?=\s*\Z)"
 
@@ -105,9 +110,13 @@ def compare_fact(older: str, newer: str, subject_words: int = _SUBJECT_WORDS) ->
 
 def with_echoes_revised(text: str, entry: str, revision: Revision) -> str:
     """A title or index line that repeats the entry up to its value, with that value changed too."""
-    lead = spaced(entry[_lead(entry) : revision.start]).split()[-3:]
+    lead = spaced(entry[_lead(entry) : revision.start]).split()
     for found in reversed(list(re.finditer(rf"(?<![\da-zA-Z/-]){re.escape(revision.old)}(?![.,:]?[\da-zA-Z])", text))):
-        if lead and spaced(text[: found.start()]).split()[-len(lead) :] == lead:
+        before = text[: found.start()]
+        # Further back the clause may stop short, but may not name another subject.
+        clause = spaced(re.split(_CLAUSE_BREAK, before)[-1]).split()
+        telling = ([word for word in reversed(words) if word not in _FILLER] for words in (lead, clause))
+        if lead and spaced(before).split()[-len(lead[-3:]) :] == lead[-3:] and all(map(str.__eq__, *telling)):
             text = revision._replace(start=found.start()).applied(text)
     return text
 
@@ -146,7 +155,8 @@ def _is_name(attribute: re.Match[str]) -> bool:
 
 
 def _dimension(value: str) -> str:
-    kinds = {"day": _DAY, "duration": _DURATION, "size": _SIZE, "time": r":|[ap]m", "date": r"\d[-/]\d+[-/]\d"}
+    date = rf"\d[-/]\d+[-/]\d|{_MONTH}"
+    kinds = {"day": _DAY, "date": date, "duration": _DURATION, "size": _SIZE, "time": r":|[ap]m"}
     named = (kind for kind, pattern in kinds.items() if re.search(pattern, value, re.IGNORECASE))
     return next(named, re.sub(r"[^$€£¥₹%]", "", value))
 
@@ -167,7 +177,7 @@ def _is_predicate(before: str, value: str, after: str, subject_words: int) -> bo
     before, after = (" ".join(normalize("NFKC", text).casefold().split()) for text in (before, after))
     dimension, near = _dimension(value), before[-40:]
     if dimension in ("day", "date"):
-        return not spaced(after) and bool(re.search(r"(?:\bis(?: now)?(?: on| due)?|[:是为は])\W*\Z", near))
+        return not spaced(after) and bool(re.search(r"(?:\bis(?: now)?(?: due)?(?: [io]n)?|[:是为は])\W*\Z", near))
     if re.search(_BOUND, near) or re.search(_LASTING, near):
         return True
     if re.search(_NAMING, near) or re.search(_LINK, after) or re.match(r"\W*(?:st|nd|rd|th)\b|\W*[号年月楼階]", after):

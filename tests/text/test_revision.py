@@ -1,6 +1,6 @@
 import pytest
 
-from gitmem.text.revision import revision_of
+from gitmem.text.revision import revision_of, with_echoes_revised
 
 
 @pytest.mark.parametrize(
@@ -97,3 +97,33 @@ def test_a_neighbour_is_neither(entry, fact):
 
 def test_an_entry_under_a_ban_does_not_say_what_it_reads():
     assert revision_of("- Deploy on Fridays.", "Never", "Deploy on Fridays.") is None
+
+
+@pytest.mark.parametrize(
+    ("form", "old", "new", "changed"),
+    [
+        ("The annual audit is in {}.", "March", "May", True),
+        ("The tax return is due on {}.", "31 January", "5 April 2028", True),
+        ("Lease renewal: {}", "June 3rd", "July 3rd", True),
+        ("The shop is closed in {}.", "March", "August", False),
+        ("The {} report is in the blue folder.", "March", "April", False),
+        ("{} is the busiest month for cakes.", "June", "July", False),
+    ],
+)
+def test_a_month_is_a_value_where_a_weekday_would_be(form, old, new, changed):
+    found = revision_of(form.format(old), "", form.format(new))
+    assert (found and found.applied(form.format(old))) == (form.format(new) if changed else None)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- [Rates](rates.md) — Ada's day rate is {}; Noor's day rate is $400",
+        "description: Noor's day rate is $400, Ada's day rate is {}",
+        "- [Ada](ada.md) — day rate is {}",
+    ],
+)
+def test_an_echo_is_revised_and_its_neighbour_is_not(line):
+    entry = "Ada's day rate is $400."
+    revision = revision_of(entry, "", "Ada's day rate is $450.")
+    assert with_echoes_revised(line.format("$400"), entry, revision) == line.format("$450")
