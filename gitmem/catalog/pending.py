@@ -14,10 +14,11 @@ CREATE TABLE pending_subjects (subject TEXT, id TEXT, PRIMARY KEY (subject, id))
 CREATE INDEX pending_subjects_by_id ON pending_subjects (id);
 CREATE TABLE pending_marks (mark INTEGER, id TEXT, path TEXT, PRIMARY KEY (mark, id)) WITHOUT ROWID;
 CREATE INDEX pending_marks_by_id ON pending_marks (id);
+CREATE TABLE pending_sharers (id TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 ANY_FACT = 0
 """The mark watched by a proposal whose verdict can change with any file but logs and state."""
-_TABLES = ("pending", "pending_subjects", "pending_marks")
+_TABLES = ("pending", "pending_subjects", "pending_marks", "pending_sharers")
 
 
 class Pending:
@@ -89,13 +90,24 @@ class Pending:
             json.dumps(list(map(json.dumps, paths))),
         )
 
-    def remember(self, proposal: Proposal, stamp: str, marks: Mapping[int, str | None]) -> None:
-        """`marks` are those that the verdict rests on; those of its own new facts have their file's path."""
-        sql = "UPDATE pending SET stamp = ?, judged = ? WHERE id = ?"
-        self._db.run(sql, stamp, json.dumps(proposal), proposal.id)
+    def remember(self, proposal: Proposal, refusals: str, tree: str, marks: Mapping[int, str | None]) -> None:
+        """Keep a verdict with what it rests on: the state of the refusals, the whole `tree` if any, and marks.
+
+        The marks of its own new facts have their file's path.
+        """
+        sql = "UPDATE pending SET stamp = ?, judged = ? WHERE id = ? AND tip = ?"
+        self._db.run(sql, f"{refusals} {tree}", json.dumps(proposal), proposal.id, proposal.tip)
         self._db.run("DELETE FROM pending_marks WHERE id = ?", proposal.id)
         rows = [(mark, proposal.id, path) for mark, path in marks.items()]
         self._db.run_many("INSERT INTO pending_marks VALUES (?, ?, ?)", rows)
+        # Few proposals ever share a fact, and `clashes` need look at no others.
+        others = self._db.run(
+            """SELECT DISTINCT theirs.id FROM pending_marks mine CROSS JOIN pending_marks theirs
+               WHERE mine.id = ? AND theirs.mark = mine.mark AND theirs.path <> mine.path""",
+            proposal.id,
+        ).fetchall()
+        if others:
+            self._db.run_many("INSERT OR IGNORE INTO pending_sharers VALUES (?)", [(proposal.id,), *others])
 
     def outdate(self, marks: Iterable[int]) -> None:
         self._db.run(
@@ -107,20 +119,23 @@ class Pending:
     def outdate_all(self) -> None:
         self._db.run("UPDATE pending SET stamp = NULL")
 
-    def remembered(self) -> dict[str, tuple[str, Proposal]]:
-        """Each judged proposal, with the stamp of the state that it was judged in."""
+    def remembered(self, refusals: str, tree: str) -> dict[str, Proposal]:
+        """The verdicts that still hold."""
+        stored = self._db.column(
+            "SELECT judged FROM pending WHERE stamp IN (?1 || ' ', ?1 || ' ' || ?2)", refusals, tree
+        )
         judged = {}
-        for stamp, stored in self._db.run("SELECT stamp, judged FROM pending WHERE stamp IS NOT NULL"):
-            fields = json.loads(stored)
-            fields[5:7] = [Finding(*row) for row in fields[5]], [Conflict(*row) for row in fields[6]]
-            judged[fields[0]] = stamp, Proposal(*fields)
+        for fields in json.loads(f"[{','.join(stored)}]"):
+            fields[5:7] = [*map(Finding._make, fields[5])], [*map(Conflict._make, fields[6])]
+            judged[fields[0]] = Proposal._make(fields)
         return judged
 
     def clashes(self, proposals: Sequence[str]) -> dict[str, tuple[str, str, str]]:
         """For each proposal with a fact that an older one files elsewhere: its path, that one's id and path."""
         rows = self._db.run(
             """SELECT mine.id, mine.path, theirs.id, theirs.path FROM json_each(?) asked
-               CROSS JOIN pending_marks mine ON mine.id = asked.value AND mine.path IS NOT NULL
+               CROSS JOIN pending_sharers sharer ON sharer.id = asked.value
+               CROSS JOIN pending_marks mine ON mine.id = sharer.id AND mine.path IS NOT NULL
                CROSS JOIN pending_marks theirs ON theirs.mark = mine.mark AND theirs.path <> mine.path
                CROSS JOIN pending me ON me.id = mine.id CROSS JOIN pending them ON them.id = theirs.id
                WHERE (them.created, them.seq) < (me.created, me.seq)""",

@@ -6,8 +6,9 @@ from itertools import pairwise
 import click
 
 from gitmem import Diff, Workspace
-from gitmem.cli.output import age, count, in_colour, indented, safe, style
+from gitmem.cli.output import age, in_colour, indented, safe, style
 from gitmem.cli.proposals import conflict_lines, finding_lines, state
+from gitmem.text.amounts import count
 from gitmem.text.compare import Edit
 from gitmem.text.summary import FileTexts, Summary, word_diff
 

@@ -11,12 +11,12 @@ from typing import Any
 import click
 
 from gitmem.errors import GitmemError
+from gitmem.text.amounts import duration
 from gitmem.text.hidden import visible
 from gitmem.text.secrets import mask
 
 _UNSAFE_IN_JSON = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 _SHORTEST_SECRET = 8
-_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def safe(text: str) -> str:
@@ -84,13 +84,9 @@ def report_progress(work: str, done: int, total: int) -> None:
         )
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def age(since: int) -> str:
-    seconds = int(time.time()) - since
-    return next((f"{count(seconds // size, unit)} ago" for unit, size in _UNITS if seconds >= size), "just now")
+    seconds = time.time() - since
+    return f"{duration(seconds)} ago" if seconds >= 60 else "just now"
 
 
 def indented(text: str, margin: str) -> str:

@@ -8,8 +8,9 @@ from gitmem.audit.records import Clash, Undo
 from gitmem.cli.diffs import change_lines, numbered_edits
 from gitmem.cli.history import heading
 from gitmem.cli.options import F, json_option, stack, waiver_options
-from gitmem.cli.output import count, hint, indented, print_json, safe, show, style
+from gitmem.cli.output import hint, indented, print_json, safe, show, style
 from gitmem.cli.proposals import finding_lines, paths
+from gitmem.text.amounts import count
 from gitmem.text.statements import excerpt
 
 _TEXT_MARGIN = " " * 11

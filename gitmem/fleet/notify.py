@@ -14,10 +14,10 @@ from gitmem.fleet.records import Event, Member, Notified, Queue
 from gitmem.fleet.registry import replace_file, user_folder
 from gitmem.git.repo import Repo
 from gitmem.git.settings import own_setting
-from gitmem.recall.amounts import DAY, count
 from gitmem.recall.user_command import Failed, run_command
 from gitmem.review.files import read_if_there
-from gitmem.review.mutex import exclusively
+from gitmem.review.mutex import Mutex
+from gitmem.text.amounts import DAY, count
 from gitmem.text.hidden import visible
 from gitmem.text.secrets import mask
 from gitmem.text.statements import excerpt
@@ -41,7 +41,8 @@ def notify(members: Sequence[Member], *, timeout: float = 60) -> Notified:
     folder = os.path.join(user_folder("XDG_STATE_HOME", "~/.local/state"), "notified")
     try:
         os.makedirs(folder, exist_ok=True)
-        with exclusively(folder):
+        with closing(Mutex(os.path.join(folder, "mutex"))) as mutex:
+            mutex.acquire()
             return _notify(read_queues(members), folder, timeout)
     except OSError as error:
         raise GitmemError(f"cannot record notifications: {error}", f"check the permissions of {folder}") from error

@@ -46,8 +46,12 @@ class Objects:
         return self.info_each([name])[0] if name.isprintable() else None
 
     def info_each(self, names: Sequence[str]) -> list[Info | None]:
-        self._reader.send(encode("".join(f"info {name}\n" for name in names)))
-        return [self._header() for _ in names]
+        found: list[Info | None] = []
+        for start in range(0, len(names), _REQUESTS_AT_ONCE):
+            batch = names[start : start + _REQUESTS_AT_ONCE]
+            self._reader.send(encode("".join(f"info {name}\n" for name in batch)))
+            found += [self._header() for _ in batch]
+        return found
 
     def read(self, oid: str) -> bytes:
         return self._read_batch([oid], None)[0] or b""

@@ -40,6 +40,7 @@ class Repo:
         self.trees = Trees(self.objects)
         self.refs = Refs(self.git, self.objects, self.common_dir)
         self.commit = lru_cache(maxsize=4096)(self._read_commit)
+        self._outside: tuple[str, set[str]] = "", set()
 
     @classmethod
     def create(cls, directory: str) -> "Repo":
@@ -88,6 +89,23 @@ class Repo:
         self.objects.flush()
         request = "".join([*(f"{tip}\n" for tip in tips), *(f"^{commit}\n" for commit in merged)])
         return self.git.text("rev-list", "--stdin", stdin=request.encode()).split()
+
+    def not_in(self, history: str, tips: Iterable[str]) -> set[str]:
+        """Commits that `history` does not reach, among them all such that `tips` reach. Do not change the set."""
+        if self._outside[0] != history:
+            self._outside = history, set()
+        outside, unknown = self._outside[1], []
+        for tip in tips:
+            if tip not in outside:
+                parents = self.commit(tip).parents
+                # What stands right on `history` cannot be in it, and Git need not be asked.
+                if parents and all(parent == history or parent in outside for parent in parents):
+                    outside.add(tip)
+                else:
+                    unknown.append(tip)
+        if unknown:
+            outside.update(self.commits_between([history], unknown))
+        return outside
 
     def merge_base(self, one: str, other: str) -> str | None:
         if one == other:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from gitmem.errors import Refused
@@ -27,6 +27,11 @@ class Change(NamedTuple):
     path: str
     old: Blob | None
     new: Blob | None
+
+
+def differing(files: Mapping[str, Blob | None], find: Callable[[str], Blob | None]) -> list[Change]:
+    """What these files change, laid over those that `find` gives."""
+    return [Change(path, old, new) for path, new in sorted(files.items()) if (old := find(path)) != new]
 
 
 class Trees:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 from gitmem.git.repo import Repo
-from gitmem.recall.amounts import DAY
 from gitmem.review.files import read_if_there, remove
+from gitmem.text.amounts import DAY
 
 PATIENCE = 600.0
 """Seconds for which a silent turn counts as running: a runtime that is killed reports no end."""

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from threading import Event
 from typing import NamedTuple
@@ -14,8 +14,9 @@ from gitmem.api.proposing import origin_of
 from gitmem.git.repo import Repo
 from gitmem.integrations.sweep import Edit, path_in, sweep
 from gitmem.integrations.turns import Turns, Writer
-from gitmem.recall.amounts import DAY
+from gitmem.review.mutex import Mutex
 from gitmem.review.writes import agent_name
+from gitmem.text.amounts import DAY
 
 SETTLE_SECONDS = 5.0
 _LONGEST_WAIT = 12  # settling times; after that, one busy file no longer holds up the rest
@@ -137,17 +138,13 @@ class Watcher:
 
 @contextmanager
 def _only_watcher(root: str) -> Iterator[None]:
-    """SQLite's file lock dies with its process, so a killed watcher leaves nothing in the way of the next."""
     folder = os.path.join(Repo(root).git_dir, "gitmem")
-    with ExitStack() as held:
+    with closing(Mutex(os.path.join(folder, "watcher"))) as mutex:
         try:
             os.makedirs(folder, exist_ok=True)
-            lock = held.enter_context(closing(sqlite3.connect(os.path.join(folder, "watcher"), timeout=0)))
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
+            alone = mutex.take()
         except (OSError, sqlite3.Error) as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                raise Refused(
-                    f"another `gitmem watch` is running on {root}", "leave it to that one, or stop it"
-                ) from error
             raise GitmemError(f"cannot watch {root}: {error}", f"check the permissions of {folder}") from error
+        if not alone:
+            raise Refused(f"another `gitmem watch` is running on {root}", "leave it to that one, or stop it")
         yield

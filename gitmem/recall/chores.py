@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from gitmem.catalog.pointers import is_pointer_line, links
 from gitmem.catalog.shelf import description
-from gitmem.recall.amounts import count
 from gitmem.recall.health import Chore, Task
 from gitmem.recall.placement import NEARLY_FULL, Listing, hook, open_drawer, pointer_writes
 from gitmem.recall.spent import finished, with_nested
@@ -18,6 +17,7 @@ from gitmem.review.branches import load_branches, open_tips
 from gitmem.review.store import Store
 from gitmem.review.treemerge import text_of
 from gitmem.rules.owner import OWN_AGENT
+from gitmem.text.amounts import count
 from gitmem.text.entries import BOM, Entry, front_matter
 from gitmem.text.links import link_targets
 from gitmem.text.merge import append

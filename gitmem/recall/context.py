@@ -13,11 +13,11 @@ from gitmem.catalog import shelf as shelves
 from gitmem.catalog.shelf import Card, Shelf
 from gitmem.errors import BadInput, Refused
 from gitmem.policy.layout import DROPS
-from gitmem.recall.amounts import count
 from gitmem.recall.cutting import GAP, cut, end_of, without_front_matter
 from gitmem.recall.framing import Markdown, clean, framing, one_line
 from gitmem.recall.loaded import Context, Outcome, Part, Score
 from gitmem.review.store import Store
+from gitmem.text.amounts import count
 from gitmem.text.entries import decode
 from gitmem.text.measure import estimate_tokens
 

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator, Sequence
 from gitmem.errors import Refused
 from gitmem.policy.globs import Globs
 from gitmem.policy.model import POLICY_FILE
-from gitmem.recall.amounts import DAY, duration
 from gitmem.recall.budgets import NEARLY, budget_use
 from gitmem.recall.chores import fixes
 from gitmem.recall.context import context, loaded_sizes
@@ -20,6 +19,7 @@ from gitmem.records import Proposal
 from gitmem.review.hooks import PYTHON_KEY
 from gitmem.review.status import status
 from gitmem.review.store import Store
+from gitmem.text.amounts import DAY, duration
 from gitmem.text.statements import excerpt
 
 _GRACE_DAYS = 31  # logs are archived monthly

@@ -4,11 +4,11 @@ import time
 from typing import NamedTuple
 
 from gitmem.git.refs import HEADS
-from gitmem.recall.amounts import DAY, duration
 from gitmem.recall.framing import Markdown, framing, one_line
 from gitmem.recall.loaded import Notice
 from gitmem.records import Proposal
 from gitmem.review.store import Store
+from gitmem.text.amounts import DAY, duration
 from gitmem.text.measure import estimate_tokens
 
 _LISTED = 5

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from gitmem.policy.globs import Globs
-from gitmem.recall.amounts import DAY
 from gitmem.recall.health import Symptom
 from gitmem.recall.survey import Survey
 from gitmem.review.treemerge import text_of
 from gitmem.rules.owner import OWN_AGENT
+from gitmem.text.amounts import DAY
 from gitmem.text.compare import Edit, compare
 from gitmem.text.entries import Entry, canonical
 from gitmem.text.likeness import Neighbours, features, overlap

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from gitmem.catalog.shelf import Card, Shelf
 from gitmem.recall.access import access_counts, most_accessed
-from gitmem.recall.amounts import DAY
 from gitmem.recall.loaded import Score
 from gitmem.review.store import Store
+from gitmem.text.amounts import DAY
 
 _WEIGHTS = (0.4, 0.3, 0.2, 0.1)
 _HALF_LIFE = 7 * DAY

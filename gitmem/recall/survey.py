@@ -11,9 +11,9 @@ from gitmem.git.activity import Activity, activity
 from gitmem.git.worktree import Worktree
 from gitmem.policy.globs import Globs
 from gitmem.policy.model import POLICY_FILE
-from gitmem.recall.amounts import DAY
 from gitmem.recall.spent import days_of
 from gitmem.review.store import Store
+from gitmem.text.amounts import DAY
 from gitmem.text.entries import BOM, Entry, decode, parse
 from gitmem.text.loglines import first_date, record_lines
 

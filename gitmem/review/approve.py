@@ -1,12 +1,13 @@
 """Approving and merging. The rules run again here, on the merged result, under the approved policy."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
 from gitmem.errors import BadInput, Refused
 from gitmem.git.commits import Person
-from gitmem.git.trees import Change
+from gitmem.git.trees import Change, differing
 from gitmem.records import Decision, Proposal, Settle, Write
 from gitmem.review.assess import (
     assess,
@@ -178,8 +179,7 @@ class _Batch:
             if trees.content(seen) != trees.content(files.get(path, trees.file(tree, path))):
                 raise Refused(f"{path} changed while you were editing it", f"read `gitmem diff {branch.id}` again")
             files[path] = new
-        changes = (Change(path, trees.file(tree, path), new) for path, new in sorted(files.items()))
-        return Merge([change for change in changes if change.old != change.new], merge.conflicts)
+        return Merge(differing(files, partial(trees.file, tree)), merge.conflicts)
 
     def _accept(self, approval: Approval, earlier: Decision | None) -> Proposal:
         store, transaction = self._store, self._transaction

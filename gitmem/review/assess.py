@@ -73,14 +73,10 @@ def describe(store: Store, branch: Branch, assessment: Assessment, *, history: b
 def remember(store: Store, proposal: Proposal, assessment: Assessment) -> Proposal:
     catalog, verdict = store.catalog, assessment.verdict
     marks = {**dict.fromkeys([*verdict.watched, *map(name_mark, proposal.paths)]), **verdict.new_facts}
-    catalog.pending.remember(proposal, stamp(store, proposal, catalog.refusals.epoch), marks)
+    # The catalog watches memory, but no other file.
+    tree = "" if all(map(store.policy.is_memory, proposal.paths)) else store.tree
+    catalog.pending.remember(proposal, catalog.refusals.epoch, tree, marks)
     return proposal
-
-
-def stamp(store: Store, proposal: Proposal, refusals: str) -> str:
-    """Changes with the proposal and with what was rejected. The catalog watches memory, but no other file."""
-    beyond_memory = not all(map(store.policy.is_memory, proposal.paths))
-    return f"{proposal.tip} {refusals} {store.tree if beyond_memory else ''}"
 
 
 def with_decisions(store: Store, proposals: Sequence[Proposal]) -> list[Proposal]:

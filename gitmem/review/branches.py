@@ -62,18 +62,19 @@ def note_listing_current(store: Store, listed: float | None = None) -> None:
     store.db.set("pending listed", f"{when} {journal.generation(store.repo)}")
 
 
-def open_tip(store: Store, proposal: str) -> str | None:
-    # Only a plain name may reach Git, which would read `a/b~1` as a revision.
-    if "/" not in proposal or any(sign in proposal for sign in ("~", "^", ":", "@{", " ")):
-        return None
-    tip = store.repo.refs.get(HEADS + PROPOSALS + proposal)
-    return tip if tip and not store.catalog.decisions.closed_among({proposal: tip}) else None
+def open_among(store: Store, proposals: Sequence[str]) -> dict[str, str]:
+    """The tips of those that are open."""
+    names = [name for name in proposals if _is_plain(name)]
+    found = zip(names, store.repo.refs.get_each([HEADS + PROPOSALS + name for name in names]), strict=True)
+    tips = {name: tip for name, tip in found if tip}
+    closed = store.catalog.decisions.closed_among(tips) if tips else ()
+    return {name: tip for name, tip in tips.items() if name not in closed}
 
 
 def load_branches(store: Store, tips: Mapping[str, str]) -> list[Branch]:
     if not tips:
         return []
-    unmerged = set(store.repo.commits_between([store.approved], tips.values()))
+    unmerged = store.repo.not_in(store.approved, tips.values())
     return [_load(store, proposal, tip, unmerged) for proposal, tip in tips.items()]
 
 
@@ -97,7 +98,7 @@ def select(store: Store, name: str, *, prefer_closed: bool = False) -> tuple[str
     part = name.removeprefix(HEADS).removeprefix(PROPOSALS)
     if not part or not part.isprintable():
         raise BadInput("that is not a proposal's id", "`gitmem list` shows the ids")
-    if tip := open_tip(store, part):
+    if tip := open_among(store, [part]).get(part):
         return part, tip
     if exact := closing_decision(store, part):
         return exact
@@ -115,6 +116,11 @@ def select(store: Store, name: str, *, prefer_closed: bool = False) -> tuple[str
 def closing_decision(store: Store, proposal: str) -> Decision | None:
     decisions = [one for one in store.catalog.decisions.about(proposal) if one.decision in (*CLOSING, "reopened")]
     return decisions[-1] if decisions and decisions[-1].decision in CLOSING else None
+
+
+def _is_plain(name: str) -> bool:
+    """Only such a name may reach Git, which would read `a/b~1` as a revision."""
+    return "/" in name and name.isprintable() and not any(sign in name for sign in ("~", "^", ":", "@{", " "))
 
 
 def _only(part: str, matches: list[str]) -> str | None:

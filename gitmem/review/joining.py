@@ -1,12 +1,13 @@
 """Adding a write to the agent's open proposal on the same file, so that one decision stays one proposal."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from gitmem.git.trees import Change
+from gitmem.git.trees import Change, differing
 from gitmem.git.worktree import checked_out
 from gitmem.records import Write
 from gitmem.review.assess import Assessment, assess, blocks, merge_now
-from gitmem.review.branches import Branch, load_branches, open_tip
+from gitmem.review.branches import Branch, load_branches, open_among
 from gitmem.review.draft import Draft
 from gitmem.review.store import Store
 from gitmem.review.subjects import linked, pointed_at, subjects_of
@@ -32,8 +33,7 @@ def join(store: Store, draft: Draft) -> tuple[Branch, Assessment] | None:
 
 def _own(store: Store, agent: str, subjects: Sequence[str] | set[str]) -> Iterator[Branch]:
     for proposal in store.catalog.pending.concerning(agent, subjects):
-        if tip := open_tip(store, proposal):
-            (branch,) = load_branches(store, {proposal: tip})
+        for branch in load_branches(store, open_among(store, [proposal])):
             # A branch made with plain Git, or stood on, is somebody's work in hand.
             ours = branch.trailers("Agent") and all(one.trailer("Proposal") == proposal for one in branch.commits)
             if ours and branch.on_approved and PROPOSALS + proposal not in checked_out(store.repo):
@@ -105,8 +105,7 @@ def _on_top(store: Store, branch: Branch, pending: Sequence[Change], written: Se
     files = {change.path: change.new for change in pending}
     target = Target(lambda path: files.get(path, trees.file(tree, path)), lambda: pending)
     files |= {one.path: one.new for one in merge_changes(store.repo, written, target, same_writer=True).changes}
-    changes = (Change(path, trees.file(tree, path), new) for path, new in sorted(files.items()))
-    return assess(store, Merge([one for one in changes if one.old != one.new], []), branch.agent, branch.id)
+    return assess(store, Merge(differing(files, partial(trees.file, tree)), []), branch.agent, branch.id)
 
 
 def _earlier_versions(

@@ -1,10 +1,8 @@
-"""One gitmem operation at a time in a workspace."""
+"""A lock between processes, such as lets one gitmem operation at a time into a workspace."""
 
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 
 from gitmem.catalog.database import inode_of
 from gitmem.errors import Refused
@@ -16,14 +14,14 @@ _POLL = 0.005
 class Mutex:
     """SQLite's file lock works on every system, dies with its process, and needs no further import."""
 
-    def __init__(self, directory: str) -> None:
-        self._path = os.path.join(directory, "mutex")
+    def __init__(self, path: str) -> None:
+        self._path = path
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
 
     def acquire(self) -> None:
         deadline = time.monotonic() + _PATIENCE
-        while not self._take():
+        while not self.take():
             if time.monotonic() > deadline:
                 raise Refused("another gitmem command has been busy here for two minutes", "wait for it, or end it")
             time.sleep(_POLL)
@@ -37,7 +35,8 @@ class Mutex:
             self._connection.close()
             self._connection = None
 
-    def _take(self) -> bool:
+    def take(self) -> bool:
+        """False at once if another has it."""
         try:
             # A lock on a file that has been deleted would keep nobody out.
             if self._connection is None or self._inode != inode_of(self._path):
@@ -50,13 +49,7 @@ class Mutex:
             self.close()
             if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
                 os.truncate(self._path, 0)
-            elif error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                return self.take()
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
         return self._connection is not None
-
-
-@contextmanager
-def exclusively(directory: str) -> Iterator[None]:
-    with closing(Mutex(directory)) as mutex:
-        mutex.acquire()
-        yield

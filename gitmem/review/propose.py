@@ -23,7 +23,14 @@ from gitmem.review.assess import (
     waivers,
     with_decisions,
 )
-from gitmem.review.branches import Branch, keep_listing_current, load_branches, note_listing_current, open_tip, register
+from gitmem.review.branches import (
+    Branch,
+    keep_listing_current,
+    load_branches,
+    note_listing_current,
+    open_among,
+    register,
+)
 from gitmem.review.commits import catch_up
 from gitmem.review.draft import Draft
 from gitmem.review.origin import default_message
@@ -121,8 +128,8 @@ def _withdraw_older_state(store: Store, merged: Proposal) -> None:
     """State that was held back must not come back over the agent's newer state."""
     from gitmem.review.decide import withdraw
 
-    tips = {name: open_tip(store, name) for name in store.catalog.pending.concerning(merged.agent, merged.paths)}
-    for branch in load_branches(store, {name: tip for name, tip in tips.items() if tip}):
+    tips = open_among(store, store.catalog.pending.concerning(merged.agent, merged.paths))
+    for branch in load_branches(store, tips):
         if {change.path for change in branch.changes} <= set(merged.paths):
             with suppress(GitmemError):
                 withdraw(store, branch.id, merged.agent)

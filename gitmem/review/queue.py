@@ -6,7 +6,7 @@ from contextlib import suppress
 from gitmem.catalog.decisions import CLOSING
 from gitmem.errors import GitError
 from gitmem.records import Proposal
-from gitmem.review.assess import assess, describe, merge_now, remember, stamp, with_decisions
+from gitmem.review.assess import assess, describe, merge_now, remember, with_decisions
 from gitmem.review.branches import Branch, load_branches, open_tips
 from gitmem.review.store import Store
 from gitmem.review.transaction import Transaction
@@ -17,12 +17,8 @@ def open_proposals(store: Store, agent: str | None = None) -> list[Proposal]:
     tips = {name: tip for name, tip in open_tips(store).items() if agent in (None, name.partition("/")[0])}
     if not tips:
         return []
-    refusals = store.indexed().refusals.epoch
-    current = {
-        name: proposal
-        for name, (then, proposal) in store.catalog.pending.remembered().items()
-        if name in tips and then == stamp(store, proposal, refusals)
-    }
+    catalog = store.indexed()
+    current = catalog.pending.remembered(catalog.refusals.epoch, store.tree)
     current |= _judge(store, {name: tip for name, tip in tips.items() if name not in current})
     return with_decisions(store, [current[name] for name in tips if name in current])
 

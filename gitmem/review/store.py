@@ -50,7 +50,7 @@ class Store:
         self._policy: tuple[str, Policy] | None = None
         self._catalog: tuple[Policy, Catalog] | None = None
         self._threads = threading.RLock()
-        self._mutex = Mutex(repo.private_dir)
+        self._mutex = Mutex(os.path.join(repo.private_dir, "mutex"))
         self._running = self._has_turn = False
         self._tips_read: tuple[str, str] | None = None
         """In this turn."""

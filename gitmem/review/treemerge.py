@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gitmem.git.repo import Repo
-from gitmem.git.trees import Blob, Change
+from gitmem.git.trees import Blob, Change, differing
 from gitmem.policy.model import MAX_FILE_BYTES
 from gitmem.records import Conflict, Settle
 from gitmem.text.entries import canonical, decode, encode, front_matter, parse
@@ -62,8 +62,7 @@ def merge_changes(
             theirs = result[destination]
         result[path] = result[source] = None
         result[destination] = merger.merge(destination, base, target.find(source), theirs)
-    merged = (Change(path, target.find(path), new) for path, new in sorted(result.items()))
-    return Merge([change for change in merged if change.old != change.new], merger.conflicts)
+    return Merge(differing(result, target.find), merger.conflicts)
 
 
 class FileMerger:

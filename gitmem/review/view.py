@@ -3,7 +3,7 @@
 from gitmem.git.trees import Blob
 from gitmem.records import View
 from gitmem.review.assess import merge_now
-from gitmem.review.branches import keep_listing_current, load_branches, open_tip
+from gitmem.review.branches import keep_listing_current, load_branches, open_among
 from gitmem.review.store import Store
 from gitmem.review.treemerge import FileMerger
 from gitmem.review.writes import memory_path
@@ -36,8 +36,7 @@ def pending_edits(store: Store, agent: str | None, path: str | None) -> list[tup
     if agent is None:
         return []
     keep_listing_current(store)
-    names = store.catalog.pending.touching(agent, path)
-    tips = {name: tip for name in names if (tip := open_tip(store, name))}
+    tips = open_among(store, store.catalog.pending.touching(agent, path))
     merges = ((one.id, merge_now(store, one.base, one.changes)) for one in load_branches(store, tips))
     edits = ((name, {one.path: one.new for one in merge.changes}) for name, merge in merges if not merge.conflicts)
     return [(name, edited) for name, edited in edits if path is None or path in edited]

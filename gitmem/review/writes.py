@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from unicodedata import normalize
 
 from gitmem.errors import BadInput, NotFound
-from gitmem.git.trees import FILE, FOLDER, Blob, Change
+from gitmem.git.trees import FILE, FOLDER, Blob, Change, differing
 from gitmem.git.worktree import Worktree
 from gitmem.policy.model import MAX_FILE_BYTES, POLICY_FILE
 from gitmem.policy.paths import clean_path
@@ -83,7 +83,7 @@ def to_changes(store: Store, writes: Sequence[Write], find: Callable[[str], Blob
                 raise BadInput(f"{write.move_to} already exists", "choose a free name, or edit that file")
             after[write.path] = None
         after[write.move_to or write.path] = new
-    return [Change(path, before[path], new) for path, new in sorted(after.items()) if new != before[path]]
+    return differing(after, before.get)
 
 
 def _written(store: Store, write: Write, now: Blob | None) -> Blob | None:

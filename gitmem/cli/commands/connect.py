@@ -7,11 +7,12 @@ from importlib import import_module
 import click
 
 from gitmem.cli.options import TEXT, directory, json_option
-from gitmem.cli.output import count, print_json, safe, show, style
+from gitmem.cli.output import print_json, safe, show, style
 from gitmem.fleet.registry import enrol
 from gitmem.integrations.connect import clients
 from gitmem.integrations.connect.plan import FileEdit, Plan, Request, apply
 from gitmem.review.writes import agent_name
+from gitmem.text.amounts import count
 from gitmem.text.entries import decode
 
 _RUNTIMES = ("claude-code", "openclaw", "hermes")

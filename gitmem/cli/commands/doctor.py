@@ -3,11 +3,12 @@ from collections.abc import Iterator, Sequence
 import click
 
 from gitmem.cli.options import json_option, workspace
-from gitmem.cli.output import count, hint, indented, print_json, safe, show, style
+from gitmem.cli.output import hint, indented, print_json, safe, show, style
 from gitmem.fleet.forks import silent_forks
 from gitmem.fleet.registry import members
 from gitmem.recall.budgets import NEARLY
 from gitmem.recall.health import Checkup, Symptom, Usage
+from gitmem.text.amounts import count
 
 _LISTED = 5
 _BAR = 20

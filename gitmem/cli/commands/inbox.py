@@ -6,11 +6,12 @@ import click
 
 from gitmem import NotFound, Workspace
 from gitmem.cli.options import directory, json_option
-from gitmem.cli.output import age, count, hint, print_json, safe, show, style
+from gitmem.cli.output import age, hint, print_json, safe, show, style
 from gitmem.fleet import registry
 from gitmem.fleet.inbox import tallies
 from gitmem.fleet.records import Tally
 from gitmem.review.store import require_reviewer
+from gitmem.text.amounts import count
 
 _STATES = {"ready": "green", "approved": "cyan", "flagged": "yellow", "blocked": "red", "conflict": "red"}
 

@@ -7,10 +7,11 @@ import click
 
 from gitmem import Adoption, Workspace
 from gitmem.cli.options import TEXT, directory, json_option, waiver_options
-from gitmem.cli.output import count, hint, print_json, report_progress, safe, show, style
+from gitmem.cli.output import hint, print_json, report_progress, safe, show, style
 from gitmem.cli.proposals import finding_lines, paths
 from gitmem.fleet.registry import enrol, unregister
 from gitmem.policy.recognise import layout_names
+from gitmem.text.amounts import count
 
 _FINDINGS_SHOWN = 5
 

@@ -7,8 +7,9 @@ import click
 
 from gitmem.audit.purge_records import Purge
 from gitmem.cli.options import TEXT, in_workspace, json_option, workspace
-from gitmem.cli.output import count, hint, plain, safe, style
+from gitmem.cli.output import hint, plain, safe, style
 from gitmem.errors import Refused
+from gitmem.text.amounts import count
 from gitmem.text.entries import decode
 from gitmem.text.hidden import visible
 

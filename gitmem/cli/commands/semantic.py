@@ -1,7 +1,8 @@
 import click
 
 from gitmem.cli.options import TEXT, json_option, workspace
-from gitmem.cli.output import count, hint, print_json, safe, show
+from gitmem.cli.output import hint, print_json, safe, show
+from gitmem.text.amounts import count
 
 
 @click.command("semantic")

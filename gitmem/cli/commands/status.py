@@ -5,8 +5,9 @@ import click
 
 from gitmem import Status
 from gitmem.cli.options import json_option, workspace
-from gitmem.cli.output import age, count, hint, print_json, safe, show, style
+from gitmem.cli.output import age, hint, print_json, safe, show, style
 from gitmem.cli.proposals import paths, queue_lines
+from gitmem.text.amounts import count
 
 _LISTED = 10
 
