@@ -80,11 +80,12 @@ class Base:
         return self._store.run(checks[what])
 
     def remove_hooks(self) -> list[str]:
-        """Take gitmem's hooks out and put back any that were there before. Memory and history stay."""
+        """Take gitmem's hooks and caches out, and put back any earlier hooks. Memory and history stay."""
         from gitmem.review import hooks
         from gitmem.review.store import require_reviewer
 
         require_reviewer("remove the hooks")
+        self._store.run(Store.destroy_caches)
         return self._store.run(lambda store: hooks.uninstall(store.repo))
 
     def close(self) -> None:

@@ -94,9 +94,12 @@ class Decisions:
                 records.append(item)
             elif self._db.value("SELECT 1 FROM decisions WHERE oid = ?", item):
                 reached.add(item)
-            elif item not in visited and self._repo.objects.info(item):
+            elif item not in visited:
                 visited.add(item)
-                record = self._repo.commit(item)
+                try:
+                    record = self._repo.commit(item)
+                except MissingObject:  # a shallow clone
+                    continue
                 # A further parent of any other record only keeps a proposal's commits reachable.
                 stack += [
                     record,

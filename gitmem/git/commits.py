@@ -44,6 +44,8 @@ class Commit(NamedTuple):
         return "\n".join(line[len(_QUOTE) :] for line in lines if line.startswith(_QUOTE[0]))
 
     def trailers(self, key: str) -> list[str]:
+        if f"\n{key}: " not in self.message:
+            return []
         before, _, last = self.message.rstrip().rpartition("\n\n")
         start = key + ": "
         return [line[len(start) :] for line in last.split("\n") if before and line.startswith(start)]

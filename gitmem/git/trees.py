@@ -11,7 +11,7 @@ from gitmem.git.objects import Objects
 from gitmem.text.entries import decode, encode
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE, FOLDER = "100644", "100755", "120000", "160000", "40000"
-_CACHED_ROWS = 400_000
+_CACHED_TREES, _CACHED_ROWS = 4096, 400_000
 
 
 class Blob(NamedTuple):
@@ -137,7 +137,7 @@ class Trees:
 
     def _remember(self, tree: str, rows: list[bytes]) -> None:
         if tree not in self._cache:
-            while self._cached_rows > _CACHED_ROWS:
+            while self._cached_rows > _CACHED_ROWS or len(self._cache) > _CACHED_TREES:
                 self._cached_rows -= len(self._cache.popitem(last=False)[1])
             self._cache[tree] = rows
             self._cached_rows += len(rows)

@@ -8,7 +8,7 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from gitmem.errors import GitmemError, NotFound
-from gitmem.recall.amounts import duration
+from gitmem.text.amounts import duration
 from gitmem.web import budgets, deciding, desk, history, inbox, inert, proposal, undo
 from gitmem.web.guard import Keys, from_own_page, protect
 

@@ -62,6 +62,7 @@ def test_init_guards_a_bare_repo_and_keeps_its_hook(new_fleet):
     refused(new_fleet, new_fleet.a, ":gitmem-reviews")
     remote.cli("init", "--remove")
     assert "gitmem" not in remote.read("hooks/pre-receive")
+    assert not list(remote.root.glob("gitmem/*.sqlite*"))
 
 
 def test_a_hook_that_git_would_never_run_is_not_installed(new_fleet):
