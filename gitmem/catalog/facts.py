@@ -28,6 +28,9 @@ CREATE TABLE loads (path TEXT, total INTEGER, amount INTEGER, PRIMARY KEY (path,
 """
 _BATCH = 500
 _HOLDERS = 8
+_TEXTS_KEPT = 8
+_texts: dict[str, str] = {}
+"""By object id. Each proposal of a long-lived process asks for the same few indexes."""
 
 
 class Listed(NamedTuple):
@@ -138,6 +141,16 @@ class Facts:
     def files(self) -> list[Listed]:
         rows = self._db.run("SELECT path, mode, oid, tier, size FROM files ORDER BY path")
         return [Listed(path, Blob(mode, oid), tier, size) for path, mode, oid, tier, size in rows]
+
+    def text(self, path: str) -> str | None:
+        """None for a file that is absent, empty or unreadable."""
+        oid = self._db.value("SELECT oid FROM files WHERE path = ? AND size > 0", path)
+        text = _texts.get(oid)
+        if oid and text is None:
+            if len(_texts) >= _TEXTS_KEPT:
+                _texts.clear()
+            text = _texts[oid] = decode(self._repo.objects.read(oid))
+        return text
 
     def shared(self, path: str, marks: Iterable[int]) -> set[int]:
         """Those of a file's marks that another file has too."""

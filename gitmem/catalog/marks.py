@@ -1,9 +1,10 @@
 """Marks: the numbers under which a file is indexed. Two files that share one may hold the same fact."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from operator import mul
 from typing import NamedTuple
 from zlib import crc32
@@ -17,6 +18,7 @@ _COPY_RUNS = 6  # a body with fewer is a stub, however many files have it
 _NEAR_COPY_RUNS = 28
 _SKETCH_SIZE = 32
 _ENTRIES_AT_ONCE = 2000
+_LOW = -sys.maxsize // 8 * 7
 _PRIME = (1 << 61) - 1
 
 
@@ -73,9 +75,11 @@ def edited_profiles(old: str, new: str, path: str, body: Body) -> tuple[Profile,
     before, after = narrow([old, new], path)
     if not stand_ins(before):
         return None
-    gone, come = _changed_runs(before, after, "one word")
+    was, now = (Counter(chain.from_iterable(_runs(entries))) for entries in (before, after))
+    removed, added = was - now, now - was
+    gone, come = (list(map(hash, runs.elements())) for runs in (removed, added))
     # Only the whole can tell a changed run that reaches into a stand-in, or which run fills a gap in the sketch.
-    if (gone, come) != _changed_runs(before, after, "or another") or not set(gone).isdisjoint(body.sketch):
+    if crc32(OMITTED.encode()) in chain(*removed, *added) or not set(gone).isdisjoint(body.sketch):
         return None
     checksum = (body.checksum + _sum(come) - _sum(gone)) % _PRIME
     edited = Body(body.runs + len(come) - len(gone), checksum, _smallest([*body.sketch, *come]))
@@ -91,31 +95,26 @@ def declared_mark(name: str) -> int:
 
 
 def _profile(entries: Sequence[Entry], body: Body) -> Profile:
-    names = (entry.key.partition(": ")[2] for entry in entries if entry.name == "name" and entry.kind == "front")
-    return Profile(next(names, ""), list(statements(entries)), body)
+    names = [entry.key.partition(": ")[2] for entry in entries if entry.name == "name" and entry.kind == "front"]
+    return Profile(names[0] if names else "", list(statements(entries)), body)
 
 
 def _body(entries: Sequence[Entry]) -> Body:
-    body = Body()
-    for runs in _runs(entries):
+    body = NO_FACTS.body
+    for batch in _runs(entries):
+        runs = list(map(hash, batch))
         body = Body(body.runs + len(runs), (body.checksum + _sum(runs)) % _PRIME, _smallest([*body.sketch, *runs]))
     return body
 
 
-def _changed_runs(before: Sequence[Entry], after: Sequence[Entry], filler: str) -> tuple[list[int], list[int]]:
-    """Those that go and those that come, if each stand-in held these words."""
-    was, now = (Counter(run for runs in _runs(entries, filler) for run in runs) for entries in (before, after))
-    return sorted((was - now).elements()), sorted((now - was).elements())
-
-
-def _runs(entries: Sequence[Entry], filler: str = "") -> Iterator[list[int]]:
-    """In batches, which bound the memory that a large file takes."""
+def _runs(entries: Sequence[Entry]) -> Iterator[Iterator[tuple[int, int, int]]]:
+    """In batches, which bound the memory that a large file takes. A stand-in counts as one word."""
     codes: list[int] = []
     for start in range(0, len(entries), _ENTRIES_AT_ONCE):
         batch = entries[start : start + _ENTRIES_AT_ONCE]
-        text = " ".join([filler if entry.kind == OMITTED else entry.key for entry in batch if entry.kind != "front"])
+        text = " ".join([OMITTED if entry.kind == OMITTED else entry.key for entry in batch if entry.kind != "front"])
         codes = [*codes[-2:], *map(crc32, words(text))]
-        yield list(map(hash, zip(codes, codes[1:], codes[2:], strict=False)))
+        yield zip(codes, codes[1:], codes[2:], strict=False)
 
 
 def _sum(runs: Sequence[int]) -> int:
@@ -124,4 +123,6 @@ def _sum(runs: Sequence[int]) -> int:
 
 
 def _smallest(runs: Sequence[int]) -> list[int]:
-    return sorted(set(runs))[:_SKETCH_SIZE]
+    # Hashes are spread evenly, so a large body's smallest lie far below this bound; sorting the rest is wasted.
+    low = set(filter(_LOW.__gt__, runs)) if len(runs) > 32 * _SKETCH_SIZE else set()
+    return sorted(low if len(low) >= _SKETCH_SIZE else set(runs))[:_SKETCH_SIZE]

@@ -28,7 +28,6 @@ class Pointers:
         self._facts = catalog.facts
         self._read = lru_cache(maxsize=None)(read)
         self._listings = lru_cache(maxsize=None)(self._listings_for)
-        self._below = lru_cache(maxsize=None)(self._sub_indexes)
 
     def indexes(self, towards: str | None = None) -> Iterator[str]:
         """The indexes that a reader reaches from the front page; `towards` skips other drawers' own."""
@@ -36,9 +35,9 @@ class Pointers:
         for index in queue:
             folder = posixpath.dirname(index)
             elsewhere = towards and folder and index in self._policy.indexes and not towards.startswith(f"{folder}/")
-            if not elsewhere and self._read(index) is not None:
+            if not elsewhere and (listing := self._read(index)) is not None:
                 yield index
-                queue += [one for one in self._below(index) if one not in queue]
+                queue += [one for one in _sub_indexes(listing, index) if one not in queue]
         # A drawer's own index is found by opening the drawer.
         own = spelled(self._catalog, (towards and self._policy.drawer_index(towards)) or "")
         if own and own not in queue and self._read(own):
@@ -92,12 +91,6 @@ class Pointers:
     def _names(self) -> set[str]:
         return {name_key(posixpath.basename(listed.path)) for listed in self._facts.files()}
 
-    def _sub_indexes(self, index: str) -> list[str]:
-        text = self._read(index) or ""
-        lines = [line for line in text.split("\n") if _names_index(line)] if _names_index(text) else []
-        targets = link_targets("\n".join(lines), index)
-        return [one for one in dict.fromkeys(targets) if _names_index(posixpath.basename(one))]
-
 
 def spelled(catalog: Catalog, path: str) -> str:
     """The name under which a file that the policy names is kept, which may differ in case."""
@@ -123,6 +116,12 @@ def _names_index(text: str) -> bool:
 
 def _folder(path: str) -> str:
     return path[: path.rfind("/") + 1]
+
+
+@lru_cache(maxsize=32)
+def _sub_indexes(listing: str, index: str) -> tuple[str, ...]:
+    targets = link_targets("\n".join(filter(_names_index, listing.split("\n"))), index)
+    return tuple(one for one in dict.fromkeys(targets) if _names_index(posixpath.basename(one)))
 
 
 @lru_cache(maxsize=32)

@@ -90,6 +90,14 @@ class Refusals:
     def any(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM refusals LIMIT 1"))
 
+    def concerning(self, claims: Sequence[Claim]) -> list[Claim]:
+        """Those for which `exact` or `candidates` may find something. One query, where nearly all have nothing."""
+        marks = [[claim.key, *_near_marks(claim)] for claim in claims]
+        sql = """SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM refusal_marks WHERE mark = value)
+                 OR EXISTS (SELECT 1 FROM refusals WHERE refusals.key = value)"""
+        known = set(self._db.column(sql, str([mark for own in marks for mark in own])))
+        return [claim for claim, own in zip(claims, marks, strict=True) if not known.isdisjoint(own)]
+
     def exact(self, claim: Claim) -> Refusal | None:
         sql = "SELECT text, record FROM refusals WHERE key = ? ORDER BY id DESC"
         row = self._db.run(sql, claim.key).fetchone()

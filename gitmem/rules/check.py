@@ -75,9 +75,6 @@ class Check:
     def summary(self) -> "Summary":
         from gitmem.text.summary import FileTexts, summarize
 
-        def text(data: bytes | None, decoded: str) -> str:
-            return legible(data) if data and "\0" in decoded else decoded
-
         return summarize(
-            [FileTexts(file.path, text(file.old_data, file.old), text(file.new_data, file.new)) for file in self.files]
+            [FileTexts(file.path, legible(file.old_data or b""), legible(file.new_data or b"")) for file in self.files]
         )

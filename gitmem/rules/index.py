@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.rules.check import Check, File, Problem
-from gitmem.text.entries import decode, parse
+from gitmem.text.entries import parse
 
 if TYPE_CHECKING:
     from gitmem.catalog.pointers import Pointers
@@ -40,8 +40,7 @@ def check(check: Check) -> Iterator[Problem]:
 def _text(check: Check, file: File | None, path: str) -> str | None:
     if file:
         return file.new if file.change.new else None
-    oid = check.catalog.db.value("SELECT oid FROM files WHERE path = ? AND size > 0", path)
-    return decode(check.repo.objects.read(oid)) if oid else None
+    return check.catalog.facts.text(path)
 
 
 def _orphan(check: Check, path: str) -> Problem:
@@ -71,6 +70,6 @@ def _edited_lines(check: Check, pointers: "Pointers", file: File) -> Iterator[Pr
             message = f"points at {dead}, which does not exist"
             yield Problem("flag", file.path, lines_before + entry.line, message, "correct the link, or add the file")
     for path in sorted(had - kept):
-        text = _text(check, None, path) if check.policy.needs_pointer(path) else None
+        text = check.catalog.facts.text(path) if check.policy.needs_pointer(path) else None
         if text is not None and not pointers.lists(path, text, among_many=True):
             yield _orphan(check, path)

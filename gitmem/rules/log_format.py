@@ -17,10 +17,8 @@ def check(check: Check) -> Iterator[Problem]:
             from gitmem.text.loglines import record_lines
 
             known = set(canonical(file.old).split("\n"))
-            text = canonical(file.new)
-            lines = text.split("\n")
-            for number, values in record_lines(text, file.path, fields):
-                if lines[number - 1] not in known and (fault := _fault(values, fields)):
+            for number, values in record_lines(canonical(file.new), file.path, fields, known):
+                if fault := _fault(values, fields):
                     yield Problem("block", file.path, number, fault, f"write one line as: {' | '.join(fields)}")
 
 

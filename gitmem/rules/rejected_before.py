@@ -21,7 +21,7 @@ def check(check: Check) -> Iterator[Problem]:
         return
     files = Claims({file.path: (file.old, file.new) for file in check.files})
     for file in check.written:
-        for claim in files.brought(file.path) if file.tier != "archive" else ():
+        for claim in refusals.concerning(files.brought(file.path)) if file.tier != "archive" else ():
             if refusal := refusals.exact(claim):
                 problem = _repeated(check, file.path, claim, refusal)
             elif file.tier not in ("log", "state") and (refusal := _nearest(check, files, claim)):

@@ -1,9 +1,8 @@
 """A credential in Git is there for good, and goes wherever the repo is cloned.
 
-Blocks tokens, keys and passwords in files, file names, review text, and the messages of proposed,
-pulled or pushed commits. `propose` and
-`capture` find them before any Git object is written, and keep the text in a private file that the message
-names. Variable names, file paths and placeholders pass.
+Blocks tokens, keys and passwords in files, file names, review text, and the messages of proposed, pulled or pushed
+commits. `propose` and `capture` find them before any Git object is written, and keep the text in a private file
+that the message names. Variable names, file paths and placeholders pass.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

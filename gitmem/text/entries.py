@@ -26,7 +26,7 @@ PLAIN = rf"(?!{_BULLET}(?!\S)|#{{1,6}}\s|\||```|~~~|{_RULE})\S"
 # An unindented line continues an item only where a long line plainly broke in mid-sentence.
 _LAZY = r"(?:(?<=[^\n]{30}[\w,]\n)|(?<=[^\n]{30}[\w,]\r\n))(?=[a-z])(?![^\n]{0,30}(?:: | \| ))"
 _MARKDOWN = (
-    rf"{_SPACE}*+(?:(?P<rule>{_RULE.replace(_END, rf'(?={_END})')})"
+    rf"{_SPACE}*+(?:(?P<rule>{_RULE})"
     rf"|{_BULLET}(?!\S)(?P<item>.*(?:\n(?:{_SPACE}++|{_LAZY}){PLAIN}.*)*)"
     r"|(?P<heading>#{1,6}[^\S\r\n].*)|(?P<row>\|.*)|(?P<code>`{3,}+(?!.*`)|~{3,}).*"
     rf"|(?P<paragraph>.+(?:\n{_SPACE}*+{PLAIN}.*)*))(?:\s*\Z|\s*\n)"

@@ -77,7 +77,8 @@ def visible(text: str) -> str:
         if kind not in ("terminal control", "bidi control"):
             pieces += text[done:start], f"<{kind}: {content}>"
             done = end
-    return re.sub(_UNPRINTABLE, lambda match: _escape(match[0]), "".join(pieces) + text[done:])
+    text = "".join(pieces) + text[done:]
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda match: _escape(match[0]), text)
 
 
 def _escape(characters: str) -> str:

@@ -1,20 +1,26 @@
 """Logs that keep one record a line, with bars between its fields."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
-from gitmem.text.entries import BOM, Entry, parse
+from gitmem.text.entries import BOM, Entry
+from gitmem.text.narrow import narrow
 
 
-def record_lines(text: str, path: str, fields: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and values. Headings, comments, front matter and a table's header are no records."""
+def record_lines(
+    text: str, path: str, fields: Sequence[str], known: Container[str] = ()
+) -> Iterator[tuple[int, list[str]]]:
+    """The number and values of each line that is not `known`.
+
+    Headings, comments, front matter and a table's header are no records.
+    """
     in_comment, header = False, [field.casefold() for field in fields[:2]]
     front = sum(entry.raw.count("\n") for entry in _front_matter(text, path))
     for number, raw in enumerate(text.removeprefix(BOM).split("\n")[front:], front + 1):
         line = raw.strip()
         if in_comment or line.startswith("<!--"):
             in_comment = "-->" not in line
-        elif line.strip("|-:=*_ ") and not re.match(r"#{1,6}(?:\s|$)", line):
+        elif raw not in known and line.strip("|-:=*_ ") and not re.match(r"#{1,6}(?:\s|$)", line):
             values = _values(line)
             if [value.strip("*`").casefold() for value in values[:2]] != header:
                 yield number, values
@@ -40,7 +46,7 @@ def _values(line: str) -> list[str]:
 
 
 def _front_matter(text: str, path: str) -> Iterator[Entry]:
-    for entry in parse(text, path) if text.removeprefix(BOM).startswith("---") else ():
+    for entry in narrow([text], path)[0] if text.removeprefix(BOM).startswith("---") else ():
         if entry.kind not in ("fence", "front", "group"):
             return
         yield entry

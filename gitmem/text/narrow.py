@@ -18,7 +18,7 @@ T = TypeVar("T")
 Versions = list[list[Entry]]
 
 LARGE = 8000  # characters; below this, parsing costs less than narrowing
-_PROBED_TEXTS, _PROBED_WORDS = 24, 16
+_PROBED_TEXTS, _PROBED_CHARACTERS = 24, 100
 
 
 class NeedsWhole(Exception):
@@ -63,11 +63,10 @@ def key_counts(texts: Sequence[str], path: str, wanted: Iterable[str] = ()) -> l
 def may_hold(omitted: Sequence[Entry], texts: Iterable[str]) -> bool:
     """False only if none of the texts' words stand in a row in these stand-ins, whatever their case or punctuation."""
     wanted = set(texts) if omitted else set()
-    return len(wanted) > _PROBED_TEXTS or any(
-        re.search(r"\W*+".join(words(text)[:_PROBED_WORDS]), _searchable(entry.raw))
-        for text in wanted
-        for entry in omitted
-    )
+    if len(wanted) > _PROBED_TEXTS:
+        return True
+    patterns = [r"\W*+".join(words(text[:_PROBED_CHARACTERS])) for text in wanted]
+    return any(re.search(pattern, _searchable(entry.raw)) for entry in omitted for pattern in patterns)
 
 
 def require_absent(omitted: Sequence[Entry], texts: Iterable[str]) -> None:
@@ -79,6 +78,6 @@ def _count_keys(entries: Iterable[Entry]) -> Counter[str]:
     return Counter([entry.key for entry in entries if entry.key and entry.kind != OMITTED])
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _searchable(raw: str) -> str:
     return fold(raw).casefold().replace("_", " ")

@@ -1,6 +1,6 @@
 """Versions of a file, cut the same way, with each entry's place under its heading or parent."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from gitmem.text.entries import BOM, OMITTED, Entry, Format, format_of, markdown_entries, parse_as
@@ -129,10 +129,12 @@ def _cut_appended(bodies: Versions, omitted: list[Entry]) -> Versions:
     """Undo a guess of wrapping where another version shows that the entry ends at a line's end."""
     keys = [{entry.key for entry in body} for body in bodies]
     everywhere, known = set.intersection(*keys), set.union(*keys)
-    return [
-        [part for entry in body for part in ((entry,) if entry.key in everywhere else _cut(entry, known, omitted))]
-        for body in bodies
-    ]
+
+    def parts(entry: Entry) -> Iterable[Entry]:
+        stays = entry.key in everywhere or "\n" not in entry.raw.rstrip()
+        return (entry,) if stays else _cut(entry, known, omitted)
+
+    return [[part for entry in body for part in parts(entry)] for body in bodies]
 
 
 def _cut(entry: Entry, known: set[str], omitted: list[Entry]) -> Iterator[Entry]:

@@ -1,7 +1,8 @@
 """Statements: the sentences that count as facts, reduced to numbers that are equal when they are."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -17,11 +18,12 @@ _PROSE_KINDS = frozenset({"item", "paragraph", "row", "block"})
 # Signs that carry meaning (`C++`, `$5`, `<`) stay; all other punctuation only separates words.
 _PUNCTUATION = b"!\"&'()*,-./:;?@[\\]^_`{|}~"
 _PLAIN = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+# Each two characters are the first and the last of a range.
 _SYMBOLS = (
-    "[\xa1\xab\xb7\xbb\xbf\u060c\u0964\u2000-\u206f\u2190-\u21ff\u2500-\u27bf"
-    "\u3000-\u3004\u3008-\u303f\u30fb\ufe0f\ufeff\U0001f300-\U0001faff]"
+    "\xa1\xa1\xab\xab\xb7\xb7\xbb\xbb\xbf\xbf\u060c\u060c\u0964\u0964\u2000\u206f\u2190\u21ff\u2500\u27bf"
+    "\u3000\u3004\u3008\u303f\u30fb\u30fb\ufe0f\ufe0f\ufeff\ufeff\U0001f300\U0001faff"
 )
-_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+_UNSPACED = "\u0e00\u0eff\u1000\u109f\u1780\u17ff\u3040\u30ff\u3400\u9fff"
 _DATE_WORDS = frozenset(
     b"january february march april june july august september october november december "
     b"jan feb mar apr jun jul aug sep sept oct nov dec "
@@ -33,7 +35,7 @@ _NOT_A_FACT = (
     r"date|version|as of|最[后後近終]更新|更新(?:时间|日期|日|于)|创建(?:时间|日期))"
     r"[\W_]{1,6}(?:\w{1,12}\W{1,3}){0,2}\d"
     r"|[\W_]{0,4}\[\[|[*_]{0,2}\[[^\]]{1,200}\]\((?!\w{1,20}:)"  # index lines
-    r"|[^.]{1,80}[:：][*_]{0,2}$"  # lead-ins, which are headings in all but form
+    r"|(?=[^.]{2,83}+$)[^.]{1,80}[:：][*_]{0,2}$"  # lead-ins, which are headings in all but form
     r"|<"
 )
 _REFERENCE = r"`[^`]{1,300}+`|\[\[[^\[\]]{1,300}+\]\]|\[[^\[\]]{0,300}+\]\([^()]{1,500}+\)|(?<!\S)[^\s/]{0,200}+/\S*"
@@ -44,6 +46,26 @@ _DATE_PREFIX = (
 _SENTENCE_END = r"(?<=[^\W\d][^\W\d][.!?]) (?!\d{4})|(?<=\d[.!?]) (?=[A-Z])|(?<=[。！？])"
 
 _pattern = cache(re.compile)
+
+
+class _Translation(dict[int, str]):
+    """A table for `str.translate` that fills as it is used. A pattern for as many characters compiles slowly."""
+
+    def __init__(self, translate: Callable[[str], str]) -> None:
+        self._translate = translate
+
+    def __missing__(self, code: int) -> str:
+        self[code] = found = self._translate(chr(code))
+        return found
+
+
+def _is_among(character: str, ranges: str) -> bool:
+    at = bisect_left(ranges, character)
+    return at % 2 == 1 or ranges[at : at + 1] == character
+
+
+_APART = _Translation(lambda one: " " if _is_among(one, _SYMBOLS) else f" {one} " if _is_among(one, _UNSPACED) else one)
+_ALIKE = _Translation(lambda one: _UNSPACED[0] if _is_among(one, _UNSPACED) else one)
 
 
 class Statement(NamedTuple):
@@ -70,8 +92,7 @@ def words(text: str) -> list[bytes]:
     """Words without case, emphasis or punctuation. In scripts with no spaces, each character is one."""
     if text.isascii():
         return text.lower().encode().translate(_PLAIN).split()
-    folded = _pattern(_SYMBOLS).sub(" ", normalize("NFKC", text).casefold())
-    return encode(" ".join(_pattern(f"({_UNSPACED})").split(folded))).translate(_PLAIN).split()
+    return encode(normalize("NFKC", text).casefold().translate(_APART)).translate(_PLAIN).split()
 
 
 def fingerprint(parts: Sequence[bytes]) -> int:
@@ -87,9 +108,12 @@ def is_statement(text: str, parts: Sequence[bytes], least: int = MIN_WORDS) -> b
         text = _pattern(_REFERENCE).sub(" ", text)
     unspaced = 0
     if not text.isascii():
-        text, unspaced = _pattern(_UNSPACED).subn(" ", text)
+        text = text.translate(_ALIKE)
+        if (unspaced := text.count(_UNSPACED[0])) >= 2 * least:
+            return True
+        text = text.replace(_UNSPACED[0], " ")
     spaced = text.split(maxsplit=3 * least)
-    if len(spaced) > 3 * least or sum(map(str.isalpha, spaced)) >= least:
+    if len(spaced) > 3 * least or (len(spaced) >= least and "".join(spaced[:least]).isalpha()):
         return True
     # Short text is counted with care: `ADR-012` is one word, and a dash or a bare number is none or half.
     return sum(map(_weight, spaced)) + unspaced / 2 >= least
@@ -104,7 +128,8 @@ def statements(entries: Sequence[Entry]) -> Iterator[Statement]:
             continue
         yield _statement(parts, line, text)
         if len(parts) > _MIN_SENTENCE_WORDS and (". " in text or not text.isascii()):
-            for sentence in _pattern(_SENTENCE_END).split(text):
+            sentences = list(filter(None, _pattern(_SENTENCE_END).split(text)))
+            for sentence in sentences if sentences[1:] else ():
                 some = words(sentence)
                 if len(some) < len(parts) and is_statement(sentence, some, _MIN_SENTENCE_WORDS):
                     yield _statement(some, line, sentence)
@@ -128,17 +153,26 @@ def _prose(entries: Sequence[Entry]) -> Iterator[tuple[int, str]]:
     """The entries that may state something. Short lines that read on are also given as one."""
     run: list[Entry] = []
     for position, entry in enumerate(entries):
-        reads_on = entry.kind == "paragraph" and run and run[-1].line + run[-1].body.count("\n") + 1 == entry.line
-        reads_on = reads_on and ":" not in entry.key[:_LABEL_WIDTH] and not entry.key[:4].isdigit()
-        if not reads_on and len(run) > 1:
-            yield run[0].line, " ".join(one.key.lstrip("> ") for one in run)
-        run = run if reads_on else []
+        if run and not (entry.kind == "paragraph" and _reads_on(run[-1], entry)):
+            if len(run) > 1:
+                yield _joined(run)
+            run = []
         if entry.kind in _PROSE_KINDS and not (entry.kind == "row" and _is_header(entries, position)):
             run.append(entry)
             if not (entry.kind == "paragraph" and entry.line <= HEAD_LINES and _is_field(entry.key)):
                 yield entry.line, entry.key.lstrip("> ")
     if len(run) > 1:
-        yield run[0].line, " ".join(one.key.lstrip("> ") for one in run)
+        yield _joined(run)
+
+
+def _reads_on(above: Entry, entry: Entry) -> bool:
+    """A line that starts with a label or a year is a record of its own."""
+    adjacent = above.line + above.body.count("\n") + 1 == entry.line
+    return adjacent and ":" not in entry.key[:_LABEL_WIDTH] and not entry.key[:4].isdigit()
+
+
+def _joined(run: Sequence[Entry]) -> tuple[int, str]:
+    return run[0].line, " ".join(one.key.lstrip("> ") for one in run)
 
 
 def _statement(parts: list[bytes], line: int, text: str) -> Statement:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitmem.text.compare import Edit, compare
 from gitmem.text.entries import OMITTED, parse
+from gitmem.text.likeness import words
 from gitmem.text.narrow import may_hold, narrow, stand_ins
 from gitmem.text.stamps import is_stamp
 from gitmem.text.survival import Fate, Place, plain, sentences, trace
@@ -15,6 +16,7 @@ from gitmem.text.wording import changed_values, word_diff
 __all__ = ["FileTexts", "Located", "Move", "Summary", "ValueChange", "summarize", "word_diff"]
 
 _VALUES_IN_HEADLINE, _LONGEST_VALUE = 2, 40
+_FEW_GONE = 20
 
 
 class FileTexts(NamedTuple):
@@ -113,9 +115,11 @@ def _standing(file: FileTexts, gone: Sequence[str]) -> set[str]:
     entries = narrow([file.old or "", file.new or ""], file.path)[1]
     if may_hold(stand_ins(entries), gone):
         entries = parse(file.new or "", file.path)
-    found = ((entry, sentence) for entry in entries if entry.kind != OMITTED for sentence in sentences(entry))
     # A lone word such as "on" means something else under another heading.
-    return {plain(sentence) for entry, sentence in found if " " in entry.key or not entry.key.isascii()}
+    telling = (entry for entry in entries if entry.kind != OMITTED and (" " in entry.key or not entry.key.isascii()))
+    clues = {max(words(sentence), key=len, default="") for sentence in gone} if len(gone) <= _FEW_GONE else {""}
+    likely = (entry for entry in telling if any(map(entry.key.casefold().__contains__, clues)))
+    return {plain(sentence) for entry in likely for sentence in sentences(entry)}
 
 
 def _record(summary: Summary, was: Place, fates: list[Fate], brought: list[Place], standing: set[str]) -> None:

@@ -9,7 +9,6 @@ from gitmem.text.entries import Entry
 from gitmem.text.likeness import Neighbours, features, similarity
 from gitmem.text.narrow import require_absent, stand_ins
 from gitmem.text.outline import Outline, is_table_rule, outline, token
-from gitmem.text.restated import restates
 from gitmem.text.stamps import is_stamp, later
 from gitmem.text.weave import Side, weave
 
@@ -239,6 +238,8 @@ def _completes(entries: list[Entry], index: int, found: Alignment) -> bool:
 
 def _join_restated(older: Side, newer: Side, start: int) -> None:
     """Give an addition the id of the one earlier addition that it restates."""
+    from gitmem.text.restated import restates
+
     shared = set(older.ids).intersection(newer.ids)
     olds, news = (
         {k: s.tree.entries[k] for k, id_ in enumerate(s.ids) if id_ >= start and id_ not in shared}

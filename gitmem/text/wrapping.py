@@ -22,11 +22,6 @@ def _record() -> re.Pattern[str]:
     )
 
 
-@cache
-def _break_in_cjk() -> re.Pattern[str]:
-    return re.compile(r"(?<=[^\0-\u2e7f])[^\S\n]*\n[^\S\n]*(?=[^\0-\u2e7f])")
-
-
 def is_record(line: str) -> bool:
     """Whether the line starts like an event or a field, and so continues nothing."""
     return _record().match(line) is not None
@@ -38,8 +33,13 @@ def unwrap(text: str) -> str:
         if text.lstrip().startswith(">"):
             text = "> " + "\n".join(line.lstrip("> \t") for line in text.split("\n"))
         if not text.isascii():
-            text = _break_in_cjk().sub("", text)
+            lines = [line.strip() for line in text.split("\n")]
+            text = "".join(line + " " * (not _in_cjk(line, below)) for line, below in pairwise([*lines, ""]))
     return " ".join(text.split())
+
+
+def _in_cjk(above: str, line: str) -> bool:
+    return min(above[-1:], line[:1]) >= "\u2e80"
 
 
 def _width(line: str) -> int:
@@ -61,7 +61,7 @@ def _continues(above: str, line: str, wrapped_at: int) -> bool:
         return True
     if ends_sentence(above):
         return 0 < wrapped_at < _width(above) + len(line.partition(" ")[0]) + 2
-    return bool(wrapped_at) or line[0].islower() or min(above[-1], line[0]) >= "\u2e80"
+    return bool(wrapped_at) or line[0].islower() or _in_cjk(above, line)
 
 
 def _filled(lines: list[str]) -> int:
