@@ -11,7 +11,7 @@ from gitmem.audit.records import Choose, Clash
 from gitmem.audit.rewrite import body_of
 from gitmem.audit.wording import patched
 from gitmem.catalog.history import History
-from gitmem.git.trees import FILE, Blob, Change
+from gitmem.git.trees import FILE, Blob, Change, differing
 from gitmem.review.store import Store
 from gitmem.review.treemerge import find_moves, text_of
 from gitmem.text.entries import Entry, encode
@@ -130,5 +130,4 @@ class Workbench:
         files = {path: blob for path, blob in self._files.items() if path not in self._renamed}
         files |= dict.fromkeys(self._renamed)
         files |= {former: self.blob(path) for path, former in self._renamed.items() if self.blob(path)}
-        changes = (Change(path, self.repo.trees.file(self._tree, path), blob) for path, blob in sorted(files.items()))
-        return [change for change in changes if change.old != change.new]
+        return differing(files, lambda path: self.repo.trees.file(self._tree, path))

@@ -22,6 +22,8 @@ class Database:
         self._version = crc32(f"{self._schema}{revision}{sys.version_info[:2]}{sys.maxsize}".encode()) >> 1
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
+        self._meta: dict[str, str] = {}
+        """As read or set in this transaction."""
 
     def run(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         return self._transaction().execute(sql, parameters)
@@ -37,10 +39,14 @@ class Database:
         return [row[0] for row in self.run(sql, *parameters)]
 
     def get(self, key: str) -> str:
-        return str(self.value("SELECT value FROM meta WHERE key = ?", key) or "")
+        self._transaction()
+        if key not in self._meta:
+            self._meta[key] = str(self.value("SELECT value FROM meta WHERE key = ?", key) or "")
+        return self._meta[key]
 
     def set(self, key: str, value: str) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
+        self._meta[key] = value
 
     def clear(self, *tables: str) -> None:
         for table in tables:
@@ -54,6 +60,7 @@ class Database:
         finally:
             # A full disk ends the whole transaction, savepoint included.
             if self._connection and self._connection.in_transaction:
+                self._meta.clear()
                 self.run("ROLLBACK TO trial")
                 self.run("RELEASE trial")
 
@@ -89,6 +96,7 @@ class Database:
         if self._connection is None or self._inode != inode_of(self._path):
             self._connection = self._open()
             self._inode = inode_of(self._path)
+        self._meta.clear()
         self._connection.execute("BEGIN")
         return self._connection
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmem.errors import Refused
@@ -43,17 +44,8 @@ class Trees:
         self._row = re.compile(rb"[^\0]+\0.{%d}" % self._width, re.DOTALL)
         self._cache: OrderedDict[str, list[bytes]] = OrderedDict()
         self._cached_rows = 0
-
-    def find(self, tree: str, path: str) -> Blob | None:
-        """What stands at a path: a file, a link, a submodule or a folder."""
-        found: Blob | None = Blob(FOLDER, tree)
-        for name in encode(path).split(b"/"):
-            if found is None or found.mode != FOLDER:
-                return None
-            rows = self._rows(found.oid)
-            position = self._position(rows, name)
-            found = None if position is None else self._unpack(rows[position])[1]
-        return found
+        self.find = lru_cache(maxsize=64)(self._find)
+        """What stands at a path in a tree: a file, a link, a submodule or a folder."""
 
     def file(self, tree: str, path: str) -> Blob | None:
         found = self.find(tree, path)
@@ -81,6 +73,16 @@ class Trees:
         for blob in filter(None, files.values()):
             self._objects.keep(blob.oid)
         return self._edit(tree, files, "") or self._objects.add("tree", b"")
+
+    def _find(self, tree: str, path: str) -> Blob | None:
+        found: Blob | None = Blob(FOLDER, tree)
+        for name in encode(path).split(b"/"):
+            if found is None or found.mode != FOLDER:
+                return None
+            rows = self._rows(found.oid)
+            position = self._position(rows, name)
+            found = None if position is None else self._unpack(rows[position])[1]
+        return found
 
     def _diff(self, old: str, new: str, prefix: str) -> Iterator[Change]:
         if old == new:

@@ -1,5 +1,6 @@
 """One agent's memory as an MCP server. It needs the `mcp` extra."""
 
+import asyncio
 from collections.abc import Callable
 from functools import wraps
 from importlib.metadata import version
@@ -170,9 +171,9 @@ class MemoryServer(MCPServer[None]):
 
     def _offer(self, tool: Callable[..., str], more: str = "", *, read_only: bool = False) -> None:
         @wraps(tool)
-        def answering(**arguments: Any) -> str:
+        async def answering(**arguments: Any) -> str:
             try:
-                return tool(**arguments)
+                return await asyncio.to_thread(tool, **arguments)  # quicker than the SDK's own way to a thread
             except GitmemError as error:
                 raise ToolError(self._view.replies.refusal(error)) from error
 

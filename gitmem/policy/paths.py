@@ -6,15 +6,15 @@ import re
 from gitmem.errors import BadInput
 
 _MAX_PATH_BYTES, _MAX_NAME_BYTES, _MAX_DEPTH = 1024, 255, 32
-# Controls, direction overrides, backslashes and bytes that are not UTF-8.
-_UNSAFE_CHARACTER = re.compile("[\0-\x1f\x7f-\x9f\\\\\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Controls, direction overrides and bytes that are not UTF-8.
+_UNSAFE_CHARACTER = "[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 # Every spelling that some file system takes for `..` or `.git`.
 _UNSAFE_PART = re.compile(r"(?:^|/)(?:\.git|git~1)?[. ]*(?:/|$)|^[a-z]:/", re.IGNORECASE)
 _IGNORED_BY_HFS = dict.fromkeys([*range(0x200C, 0x2010), *range(0x206A, 0x2070), 0xFEFF])
 
 
 def path_fault(path: str) -> str | None:
-    if _UNSAFE_CHARACTER.search(path):
+    if "\\" in path or (not path.isprintable() and re.search(_UNSAFE_CHARACTER, path)):
         return "holds a backslash, a control character or bytes that are not UTF-8"
     if len(path) * 4 > _MAX_NAME_BYTES or path.count("/") >= _MAX_DEPTH:
         raw = path.encode()

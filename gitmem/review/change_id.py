@@ -7,18 +7,18 @@ from collections.abc import Sequence
 from gitmem.git.repo import Repo
 from gitmem.git.trees import Change
 from gitmem.review.treemerge import text_of
-from gitmem.text.entries import encode, parse
+from gitmem.text.entries import encode
+from gitmem.text.narrow import key_counts
 
 
 def change_id(repo: Repo, changes: Sequence[Change]) -> str:
     """Names a change by the entries that it adds and removes, which a rebase or a squash leaves the same."""
     digest = hashlib.sha256()
     for path, *sides in changes:
+        texts = [text_of(repo, blob) for blob in sides]
         old, new = (
-            Counter(entry.key for entry in parse(text, path) if entry.key)
-            if (text := text_of(repo, blob)) is not None
-            else Counter([blob.oid] if blob else [])
-            for blob in sides
+            Counter([blob.oid]) if blob and text is None else counts
+            for blob, text, counts in zip(sides, texts, key_counts([text or "" for text in texts], path), strict=True)
         )
         lines = [path, *sorted(f"-{key}" for key in (old - new).elements())]
         lines += sorted(f"+{key}" for key in (new - old).elements())

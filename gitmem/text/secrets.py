@@ -25,7 +25,7 @@ class Secret(NamedTuple):
 _TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+"
 _TOKEN_MARKS = bytes(ord("x" if byte in _TOKEN_BYTES else " ") for byte in range(256))
 _SHORTEST_TOKEN = b"x" * 20
-_LONGEST_LEAD = 100
+_LONGEST_LEAD, _LONG = 100, 5000
 # A token starts a word, or follows an escape such as `\n`, `%3D` or a terminal colour.
 _TOKEN_START = r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=\\x..)|(?<=\\u....)|(?<=%[0-9A-F]{2})|(?<=[\[;\d]\dm)"
 
@@ -87,7 +87,8 @@ def _tokens(text: str, plain: bytes) -> Iterator[Secret]:
     words = " ".join([text[start:end] for start, end in _long_words(plain)])
     for kind, clues, pattern, in_names in TOKEN_FORMATS if words else ():
         for clue in clues:
-            if clue in words:
+            # In a long text, to miss a single character is far quicker than to miss the clue.
+            if (len(words) < _LONG or all(map(words.__contains__, clue))) and clue in words:
                 for match in re.finditer(f"(?:{_TOKEN_START}){pattern}", text, re.ASCII):
                     group = match.lastindex or 0
                     if not is_placeholder(match[group]) and (not in_names or is_random(match[group])):
