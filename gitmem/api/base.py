@@ -20,6 +20,7 @@ class Base:
         self._store = Store(Repo(os.fspath(path)), progress)
         self._store.resume = _finish_purge
         weakref.finalize(self, self._store.close)
+        self._store.repo.objects.prepare_to_read()
 
     @classmethod
     def init(

@@ -69,5 +69,5 @@ class Syncing(Base):
         from gitmem.git.remotes import Remote, default_remote
 
         repo = self._store.repo
-        vars(repo).pop("config", None)  # a long-lived workspace must see a remote that was added since
+        repo.read_config_again()  # a long-lived workspace must see a remote that was added since
         return Remote(repo, name or default_remote(repo, self.branch), interactive=interactive)

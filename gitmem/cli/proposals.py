@@ -1,6 +1,7 @@
 """Proposals and findings, as lines for a terminal."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import click
 
@@ -21,7 +22,12 @@ _CONFLICT_LINES = 12
 
 
 def state(proposal: Proposal, width: int = 0) -> str:
-    return click.style(proposal.state.ljust(width), _STATE_COLOURS.get(proposal.state), bold=True)
+    return _state(proposal.state, width)
+
+
+@cache
+def _state(name: str, width: int) -> str:
+    return click.style(name.ljust(width), _STATE_COLOURS.get(name), bold=True)
 
 
 def paths(names: Sequence[str]) -> str:
@@ -62,10 +68,11 @@ def queue_lines(proposals: Sequence[Proposal]) -> Iterator[str]:
     everything = "\n".join(text for row in rows for text in row)
     if safe(everything) != everything:
         rows = [(safe(name), safe(message), safe(details)) for name, message, details in rows]
+    bold, dim = click.style("%s", bold=True), click.style("%s", dim=True)
+    ages = {updated: dim % age(updated) for updated in {proposal.updated for proposal in proposals}}
     for proposal, (name, message, details) in zip(proposals, rows, strict=True):
         tier = "  [identity]" if proposal.tier == "identity" else ""
-        when = click.style(age(proposal.updated), dim=True)
-        yield f"{state(proposal, 8)}  {click.style(name, bold=True)}  {message}{tier}  {when}"
+        yield f"{state(proposal, 8)}  {bold % name}  {message}{tier}  {ages[proposal.updated]}"
         yield f"{'':10}{details}"
 
 

@@ -39,6 +39,10 @@ class Objects:
         self._seen_bytes = 0
         self.id_bytes = hashlib.new(algorithm).digest_size
 
+    def prepare_to_read(self) -> None:
+        """Start the process now, so that it is ready by the first question."""
+        self._reader.send(b"")
+
     def info(self, name: str) -> Info | None:
         """Look up an object id, a ref or any other revision."""
         if held := self._in_memory(name):

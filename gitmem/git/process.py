@@ -71,11 +71,7 @@ class Git:
         env: Mapping[str, str] | None = None,
         ok: Container[int] = (0,),
     ) -> bytes:
-        with self.start(*args, env=env) as process:
-            output, complaint = process.communicate(stdin)
-        if process.returncode not in ok:
-            raise _failure(complaint)
-        return output
+        return output_of(self.start(*args, env=env), stdin, ok)
 
     def text(self, *args: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> str:
         return decode(self.run(*args, stdin=stdin, ok=ok)).rstrip("\n")
@@ -149,6 +145,14 @@ class Pipe:
     def _answers(self) -> IO[bytes]:
         assert self._process is not None
         return cast(IO[bytes], self._process.stdout)
+
+
+def output_of(started: "subprocess.Popen[bytes]", stdin: bytes = b"", ok: Container[int] = (0,)) -> bytes:
+    with started:
+        output, complaint = started.communicate(stdin)
+    if started.returncode not in ok:
+        raise _failure(complaint)
+    return output
 
 
 def not_started(error: OSError) -> GitError:

@@ -1,15 +1,17 @@
 """Reading refs, and moving them by compare-and-swap."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from gitmem.errors import GitError
 from gitmem.git.objects import Objects
-from gitmem.git.process import Git, Pipe
-from gitmem.text.entries import encode
+from gitmem.git.process import Git, Pipe, output_of
+from gitmem.text.entries import decode, encode
 
 HEADS = "refs/heads/"
+_UPDATE = ("update-ref", "-m", "gitmem", "--stdin")
 
 
 class RefMoved(GitError):
@@ -27,7 +29,7 @@ class Refs:
         self._git = git
         self._objects = objects
         self._common_dir = common_dir
-        self._updater = Pipe(git, "update-ref", "-m", "gitmem", "--stdin")
+        self._updaters = {True: Pipe(git, *_UPDATE), False: Pipe(git, "-c", "core.logAllRefUpdates=false", *_UPDATE)}
 
     def get(self, ref: str) -> str | None:
         info = self._objects.info(ref)
@@ -38,29 +40,44 @@ class Refs:
 
     def under(self, prefix: str) -> dict[str, str]:
         """Every ref below a prefix that ends in a slash, by the rest of its name."""
-        rows = self._git.text("for-each-ref", "--format=%(objectname) %(refname)", prefix).split("\n")
-        return {ref[len(prefix) :]: oid for oid, _, ref in (row.partition(" ") for row in rows if row)}
+        with self.listing(prefix) as listed:
+            return listed()
+
+    @contextmanager
+    def listing(self, prefix: str) -> Iterator[Callable[[], dict[str, str]]]:
+        """`under`, for a caller that has other work to do until it needs the answer."""
+
+        def listed() -> dict[str, str]:
+            rows = decode(output_of(started)).split("\n")
+            return {ref[len(prefix) :]: oid for oid, _, ref in (row.partition(" ") for row in rows if row)}
+
+        with self._git.start("for-each-ref", "--format=%(objectname) %(refname)", prefix) as started:
+            yield listed
 
     def branch_of(self, symbolic: str = "HEAD") -> str | None:
         return self._git.text("symbolic-ref", "--quiet", symbolic, ok=(0, 1)).removeprefix(HEADS) or None
 
-    def update(self, updates: Sequence[RefUpdate]) -> None:
-        """Make the buffered objects durable, then move the refs, if each still has its old value."""
+    def update(self, updates: Sequence[RefUpdate], *, start_logs: bool = True) -> None:
+        """Make the buffered objects durable, then move the refs, if each still has its old value.
+
+        A ref that has a reflog gets a line in it either way.
+        """
+        updater = self._updaters[start_logs]
         self._objects.flush()
         absent = "00" * self._objects.id_bytes
         commands = "".join(f"update {ref} {new or absent} {old or absent}\n" for ref, old, new in updates)
-        self._updater.send(encode(f"start\n{commands}commit\n"))
+        updater.send(encode(f"start\n{commands}commit\n"))
         try:
-            self._updater.line()
-            self._updater.line()
+            updater.line()
+            updater.line()
         except GitError as error:
             if moved := [ref for ref, old, new in updates if self.get(ref) not in (old, new)]:
                 raise RefMoved(f"{moved[0]} was changed by another program meanwhile", "try again") from error
             raise
 
-    def prepare_to_write(self) -> None:
+    def prepare_to_write(self, *, start_logs: bool = True) -> None:
         """Start the process now, so that it is ready by the time that the checks have passed."""
-        self._updater.send(b"")
+        self._updaters[start_logs].send(b"")
 
     def lock_files(self, updates: Sequence[RefUpdate]) -> list[str]:
         """The locks that Git may take for these updates, in either ref format."""
@@ -70,4 +87,5 @@ class Refs:
         return [os.path.join(self._common_dir, *os.fsdecode(encode(name)).split("/")) for name in shared]
 
     def close(self) -> None:
-        self._updater.close()
+        for updater in self._updaters.values():
+            updater.close()

@@ -9,11 +9,13 @@ from gitmem.errors import GitError, NotFound
 from gitmem.git.commits import Commit, Person, format_commit, local_time, parse_commit, person
 from gitmem.git.ignore import IgnoreRules
 from gitmem.git.objects import Objects
-from gitmem.git.process import Git
+from gitmem.git.process import Git, output_of
 from gitmem.git.refs import Refs
 from gitmem.git.trees import Trees
+from gitmem.text.entries import decode
 
 _FACTS = ("--show-object-format", "--absolute-git-dir", "--git-common-dir", "--git-path", "objects")
+_CONFIG = ("config", "--list", "-z")
 _FATAL = 128
 NOT_A_WORKSPACE_HINT = "`gitmem inbox` lists your workspaces and -C DIR picks one; `gitmem init` adopts this folder"
 
@@ -25,10 +27,13 @@ class Repo:
         if not os.path.isdir(directory):
             raise NotFound(f"{directory} is not a folder", "check the path")
         self.git = Git(os.path.realpath(directory), inherit=inherit)
-        # A bare repo has no top level: Git prints the other facts and then fails.
-        facts = self.git.run("rev-parse", *_FACTS, "--show-toplevel", ok=(0, _FATAL))
-        if not facts:
-            raise self._not_a_repo()
+        with self.git.start(*_CONFIG) as configuring:
+            # A bare repo has no top level: Git prints the other facts and then fails.
+            facts = self.git.run("rev-parse", *_FACTS, "--show-toplevel", ok=(0, _FATAL))
+            if not facts:
+                raise self._not_a_repo()
+            self.config = _settings(output_of(configuring))
+            """Git's configuration as last read, with lower-case section and key names."""
         algorithm, self.git_dir, common_dir, objects_dir, *top = os.fsdecode(facts).rstrip("\n").split("\n")
         self.common_dir = os.path.normpath(os.path.join(self.git.directory, common_dir))
         objects_dir = os.path.normpath(os.path.join(self.git.directory, objects_dir))
@@ -48,13 +53,11 @@ class Repo:
         return cls(directory)
 
     @cached_property
-    def config(self) -> dict[str, str]:
-        """Git's configuration as first read, with lower-case section and key names."""
-        return dict(row.partition("\n")[::2] for row in self.git.fields("config", "--list", "-z"))
-
-    @cached_property
     def ignore_rules(self) -> IgnoreRules:
         return IgnoreRules(self.git, self.common_dir, self.config.get("core.excludesfile"))
+
+    def read_config_again(self) -> None:
+        self.config = _settings(self.git.run(*_CONFIG))
 
     def configure(self, key: str, value: str | None) -> None:
         """Set a key in the repo's own config, or remove it."""
@@ -153,6 +156,10 @@ class Repo:
             if "not a git repository" not in error.message:
                 return error
         return NotFound(f"{self.git.directory} is not a gitmem workspace", NOT_A_WORKSPACE_HINT)
+
+
+def _settings(listed: bytes) -> dict[str, str]:
+    return dict(row.partition("\n")[::2] for row in decode(listed).split("\0")[:-1])
 
 
 def _login() -> str:

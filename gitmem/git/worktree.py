@@ -16,6 +16,7 @@ from gitmem.text.entries import encode
 # Git's locks name no owner. Ours holds this text, so that after a crash it can be told from another's.
 _OUR_LOCK = b"gitmem was updating the index; any gitmem command will finish that\n"
 _LOCK_PATIENCE = 1.0  # seconds; an editor's background `git status` is gone by then
+_ENTRIES_AS_ARGUMENTS = 16
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
     "CHERRY_PICK_HEAD": "cherry-pick",
@@ -143,20 +144,25 @@ class Worktree:
             with open(draft, "wb") as copy:
                 copy.write(source.read())
             os.utime(draft, ns=(times.st_atime_ns, times.st_mtime_ns))  # Git compares file times with the index's own
-        gone = Blob("0", "00" * self._repo.objects.id_bytes)
-        # Removals go first, for a file that takes the place of a folder.
-        ordered = sorted(files.items(), key=lambda item: item[1] is not None)
-        rows = "".join(f"{' '.join(blob or gone)}\t{path}\0" for path, blob in ordered)
-        env = {"GIT_INDEX_FILE": draft}
         for blob in filter(None, files.values()):
             self._repo.objects.keep(blob.oid)
         self._repo.objects.flush()
-        update = ("-c", "core.fsync=index", "update-index", "--force-write-index")
-        if rows:
+        self._update_index(files, {"GIT_INDEX_FILE": draft})
+        os.replace(draft, self._index)
+
+    def _update_index(self, files: Mapping[str, Blob | None], env: Mapping[str, str]) -> None:
+        named = [f"{','.join(blob)},{os.fsdecode(encode(path))}" for path, blob in files.items() if blob]
+        # As arguments, a few entries spare Git a second writing of the whole index.
+        if len(named) < len(files) or len(named) > _ENTRIES_AS_ARGUMENTS:
+            gone, named = Blob("0", "00" * self._repo.objects.id_bytes), []
+            # Removals go first, for a file that takes the place of a folder.
+            ordered = sorted(files.items(), key=lambda item: item[1] is not None)
+            rows = "".join(f"{' '.join(blob or gone)}\t{path}\0" for path, blob in ordered)
             self._git.run("update-index", "-z", "--index-info", stdin=encode(rows), env=env)
+        entries = [word for one in named for word in ("--cacheinfo", one)]
+        update = ("-c", "core.fsync=index", "update-index", "--force-write-index", "--add", "--replace", *entries)
         # Plumbing such as `git apply --index` takes a file with a new time for a changed one.
         self._git.run(*update, "-q", "--unmerged", "--refresh", env=env)
-        os.replace(draft, self._index)
 
     def _take_lock(self) -> bool:
         try:
@@ -172,8 +178,12 @@ class Worktree:
         return True
 
 
-def checked_out(repo: Repo) -> dict[str, str]:
-    """The work tree of every branch that has one."""
+def checked_out(repo: Repo, likely: str) -> dict[str, str]:
+    """The work tree of every branch that has one. If the only one is on the `likely` branch, Git is not asked."""
+    if not repo.bare and not os.path.exists(os.path.join(repo.common_dir, "worktrees")):
+        with suppress(OSError), open(os.path.join(repo.common_dir, "HEAD"), "rb") as stream:
+            if stream.read() == encode(f"ref: {HEADS}{likely}\n"):
+                return {likely: repo.root}
     branches, root = {}, ""
     for row in repo.git.fields("worktree", "list", "--porcelain", "-z"):
         key, _, value = row.partition(" ")

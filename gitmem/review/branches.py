@@ -38,16 +38,17 @@ class Branch(NamedTuple):
 
 def open_tips(store: Store) -> dict[str, str]:
     """Every open proposal's tip."""
-    tips = store.repo.refs.under(HEADS + PROPOSALS)
+    with store.repo.refs.listing(HEADS + PROPOSALS) as listed:
+        pending = store.catalog.pending
+        known = pending.tips()
+        tips = listed()
     closed = store.catalog.decisions.closed_among(tips)
     tips = {name: tip for name, tip in tips.items() if "/" in name and name.isprintable() and name not in closed}
-    pending = store.catalog.pending
-    known = pending.tips()
     for proposal in known.keys() - tips.keys():
         pending.drop(proposal)
     load_branches(store, {proposal: tip for proposal, tip in tips.items() if known.get(proposal) != tip})
     note_listing_current(store, time.time())
-    return pending.tips()
+    return known if known == tips else pending.tips()
 
 
 def keep_listing_current(store: Store) -> None:

@@ -36,7 +36,7 @@ def _own(store: Store, agent: str, subjects: Sequence[str] | set[str]) -> Iterat
         for branch in load_branches(store, open_among(store, [proposal])):
             # A branch made with plain Git, or stood on, is somebody's work in hand.
             ours = branch.trailers("Agent") and all(one.trailer("Proposal") == proposal for one in branch.commits)
-            if ours and branch.on_approved and PROPOSALS + proposal not in checked_out(store.repo):
+            if ours and branch.on_approved and PROPOSALS + proposal not in checked_out(store.repo, store.branch):
                 yield branch
 
 

@@ -37,14 +37,16 @@ class Intent(NamedTuple):
 def carry_out(repo: Repo, updates: Sequence[RefUpdate], folder: "Folder | None") -> None:
     repo.objects.flush()
     locks = repo.refs.lock_files(updates)
-    if folder or len(updates) > 1:  # a lone proposal is never the branch that HEAD names
+    # A lone proposal is never the branch that HEAD names, and it only grows, so a reflog would tell nothing.
+    lone = not folder and len(updates) == 1
+    if not lone:
         locks.append(os.path.join(repo.git_dir, "HEAD.lock"))
     if busy := _still_there(locks, _LOCK_PATIENCE):
         raise locked(busy[0])
     intent = Intent(updates, locks, folder is not None, folder.superseded if folder else {})
     _write(repo, intent)
     try:
-        repo.refs.update(updates[:1])
+        repo.refs.update(updates[:1], start_logs=not lone)
     except GitError:
         recover(repo, held=folder)
         raise
@@ -106,7 +108,8 @@ def _resume(repo: Repo, intent: Intent, held: "Folder | None") -> None:
     from gitmem.review.folder import Folder
 
     ref, old, new = intent.updates[0]
-    root = checked_out(repo).get(ref.removeprefix(HEADS)) if intent.follow else None
+    branch = ref.removeprefix(HEADS)
+    root = checked_out(repo, branch).get(branch) if intent.follow else None
     if root is None or held:
         _finish(repo, intent, held)
         return

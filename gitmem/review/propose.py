@@ -70,7 +70,7 @@ def propose(
 
 def file_proposal(store: Store, draft: Draft, waived: Mapping[str, str]) -> Proposal | None:
     """The caller has brought the listing of open proposals up to date."""
-    store.repo.refs.prepare_to_write()
+    store.repo.refs.prepare_to_write(start_logs=False)
     agent = draft.origin.agent
     joined = joining.join(store, draft)
     if joined:

@@ -69,7 +69,7 @@ class Transaction:
 
     @cached_property
     def worktrees(self) -> dict[str, str]:
-        return checked_out(self._repo)
+        return checked_out(self._repo, self._store.branch)
 
     def land(
         self,
