@@ -59,7 +59,7 @@ def _scan(store: Store, policy: Policy, changed: list[Difference]) -> tuple[list
         batch = list(read_uncommitted(store, changed[start : start + _BATCH]))
         skipped += [one for one in batch if isinstance(one, Skipped)]
         files = [(one.difference, one.stored) for one in batch if isinstance(one, Uncommitted)]
-        suspect = secret.any_in(decode(stored.data) for _, stored in files if stored)
+        suspect = secret.any_in(text for one, stored in files if stored for text in (one.path, decode(stored.data)))
         for (path, head, _), stored in files:
             blob = None
             if stored:
@@ -67,7 +67,8 @@ def _scan(store: Store, policy: Policy, changed: list[Difference]) -> tuple[list
                 oid = repo.objects.draft(stored.data) if room > 0 else repo.objects.id_of("blob", stored.data)
                 blob = Blob(stored.mode, oid)
             if stored and suspect:
-                problems = secret.introduced(path, decode(stored.data), [decode(repo.trees.content(head) or b"")])
+                problems = [] if head else [*secret.in_text(path, path, "its name")]
+                problems += secret.introduced(path, decode(stored.data), [decode(repo.trees.content(head) or b"")])
                 findings += [found for problem in problems if (found := finding(policy, "secret", problem))]
             changes += [Change(path, head, blob)] if blob != head else []
         if store.progress and len(changed) > _BATCH:

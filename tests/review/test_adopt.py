@@ -176,3 +176,11 @@ def test_a_large_folder_is_indexed_like_a_small_one(make):
     space = make(notes | {"twin.md": "# Twin\n\n" + notes["n2050.md"]}, init=False)
     assert [(one["rule"], one["path"]) for one in space.json("init")["findings"]] == [("one-home", "twin.md")]
     assert rules(space.ws.propose("again.md", notes["n7.md"])) == ["one-home"]
+
+
+def test_a_secret_in_a_name_stops_adoption_too(make):
+    space = make({**NOTES, f"{TOKEN}.md": "The deploy key.\n"}, init=False)
+    refusal = space.cli("init", status=1).output
+    assert "its name holds a secret" in refusal
+    assert TOKEN not in refusal
+    assert not space.exists(".git")

@@ -448,3 +448,19 @@ def test_a_listed_verdict_follows_changes_to_other_files(space):
     assert states() == ["blocked", "blocked", "flagged"]
     space.commit({"prices.md": "Cheap.\n"})
     assert states() == ["ready", "blocked", "ready"]
+
+
+@pytest.mark.parametrize("count", [1, 20])
+def test_the_index_takes_any_name_that_is_approved(space, count):
+    names = [f"{start}{number}.md" for number in range(count) for start in ("a,b ", "-dash", "--refresh", "über/新")]
+    proposal = space.ws.propose([Write(name, f"Tray {number}.\n") for number, name in enumerate(names)])
+    space.cli("approve", proposal.id, env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert set(names) <= set(space.git("ls-files", "-z").split("\0"))
+    assert space.git("diff-index", "HEAD") == ""
+
+
+def test_the_folder_follows_a_branch_that_head_names_by_an_alias(space):
+    space.git("symbolic-ref", "refs/heads/trunk", "refs/heads/main")
+    space.git("symbolic-ref", "HEAD", "refs/heads/trunk")
+    space.land("oven.md", "Hot.\n")
+    assert (space.read("oven.md"), space.is_clean()) == ("Hot.\n", True)

@@ -13,7 +13,7 @@ from gitmem.policy.model import MAX_FILE_BYTES
 @click.argument("path", type=click.Path())
 @click.option("--append", is_flag=True, help="Add the text at the end of the file.")
 @click.option("--delete", is_flag=True, help="Delete the file.")
-@click.option("--move-to", type=TEXT, metavar="PATH", help="Move the file.")
+@click.option("--move-to", type=TEXT, metavar="PATH", help="Move the file as it is; no text is read.")
 @click.option("--base", metavar="REV", help="The revision that was read, so that later changes survive.")
 @origin_options
 @waiver_options
