@@ -10,7 +10,7 @@ from gitmem.cli.output import age, in_colour, indented, safe, style
 from gitmem.cli.proposals import conflict_lines, finding_lines, state
 from gitmem.text.amounts import count
 from gitmem.text.compare import Edit
-from gitmem.text.summary import FileTexts, Summary, word_diff
+from gitmem.text.summary import FileTexts, Summary, entry_diff
 
 _LOST_LISTED = 30
 _MARGIN = " " * 9
@@ -91,6 +91,7 @@ def change_lines(files: Sequence[FileTexts], summary: Summary) -> Iterator[str]:
 def file_heading(file: FileTexts) -> str:
     what = "new file" if file.old is None else "deleted" if file.new is None else ""
     what = f"moved from {file.old_path}" if file.old_path else what
+    what = "; ".join(filter(None, [what, file.new_line_end and f"line ends become {file.new_line_end}"]))
     return style(file.path, bold=True, underline=True) + (style(f"  ({what})", dim=True) if what else "")
 
 
@@ -98,7 +99,7 @@ def edit_text(edit: Edit, other_file: str | None = None) -> str:
     """One changed entry after its sign. `other_file` is where it moved to or from."""
     kind, old, new = edit
     if old and new and kind == "changed":
-        words = word_diff(old.text, new.text)
+        words = entry_diff(old.text, new.text)
         # Without brackets, a value and its replacement would run together.
         gaps = [" " * (in_colour() and (one[0], other[0]) == ("removed", "added")) for one, other in pairwise(words)]
         pieces = "".join(_piece(*piece) + gap for piece, gap in zip(words, [*gaps, ""], strict=False))

@@ -64,6 +64,8 @@ def _against(limit: Limit, path: str, verb: str, before: int, after: int) -> Ite
         excess = after - max(limit.max, before)
         unit = limit.unit_name.removesuffix("s" * (excess == 1))
         hint = f"cut {excess:,} {unit}: drop what is stale, or move detail to a file of its own"
+        if before > limit.max:
+            message += ", and what is over it already may not grow"
         yield Problem("block", path, None, message, hint)
     elif after >= limit.max * _NEARLY:
         yield Problem("note", path, None, message, "prune it soon")

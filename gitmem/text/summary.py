@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from gitmem.text.compare import Edit, compare
 from gitmem.text.entries import OMITTED, parse
+from gitmem.text.layout import line_end
 from gitmem.text.likeness import words
 from gitmem.text.narrow import may_hold, narrow, stand_ins
 from gitmem.text.stamps import is_stamp
 from gitmem.text.survival import Fate, Place, plain, sentences, trace
-from gitmem.text.wording import changed_values, word_diff
+from gitmem.text.wording import changed_values, entry_diff
 
-__all__ = ["FileTexts", "Located", "Move", "Summary", "ValueChange", "summarize", "word_diff"]
+__all__ = ["FileTexts", "Located", "Move", "Summary", "ValueChange", "entry_diff", "summarize"]
 
 _VALUES_IN_HEADLINE, _LONGEST_VALUE = 2, 40
 _FEW_GONE = 20
@@ -26,6 +27,12 @@ class FileTexts(NamedTuple):
     old: str | None
     new: str | None
     old_path: str | None = None
+
+    @property
+    def new_line_end(self) -> str:
+        """LF or CRLF, if the file's lines change to that."""
+        before, after = (line_end(text) if text and "\n" in text else "" for text in (self.old, self.new))
+        return "" if not before or after in ("", before) else "LF" if after == "\n" else "CRLF"
 
 
 class Located(NamedTuple):

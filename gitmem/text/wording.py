@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Literal
 
 from gitmem.text.align import common_order
@@ -27,6 +29,26 @@ _NEGATION = r"(?i)not?|never|cannot|without|\w+n['’]t|[不没未勿禁]"
 # Everyday words, which are values only where one takes the place of another.
 _SWITCH = r"on|off|one|yes|before|after|must|may|should|above|below|more|less"
 _SHORT = 3
+
+
+def entry_diff(old: str, new: str) -> list[Segment]:
+    """A change to show. It goes by line for code, where lines and spaces count, and wherever words show nothing."""
+    if not any(text.lstrip().startswith(("```", "~~~")) for text in (old, new)):
+        segments = word_diff(old, new)
+        if any(kind != "same" for kind, _ in segments):
+            return segments
+    a, b = canonical(old).split("\n"), canonical(new).split("\n")
+    lines: list[Segment] = []
+    last_i = last_j = -1
+    for i, j in [*common_order(a, b), (len(a), len(b))]:
+        lines += [("removed", line) for line in a[last_i + 1 : i]]
+        lines += [("added", line) for line in b[last_j + 1 : j]]
+        lines += [("same", line) for line in b[j : j + 1]]
+        last_i, last_j = i, j
+    segments = []
+    for kind, run in groupby(lines, itemgetter(0)):
+        segments += [(kind, "\n".join(line for _, line in run)), ("same", "\n")]
+    return segments[:-1]
 
 
 def word_diff(old: str, new: str) -> list[Segment]:

@@ -6,7 +6,7 @@ from markupsafe import Markup, escape
 
 from gitmem.text.hidden import visible
 from gitmem.text.secrets import mask
-from gitmem.text.summary import word_diff
+from gitmem.text.summary import entry_diff
 
 # A terminal has no need to show these alone. A reviewer who is asked about two equal-looking words has.
 _UNSEEN = re.compile("[\xad\u200b\u2028\u2029\u2060-\u2064\ufeff]")
@@ -44,7 +44,7 @@ def prose(text: str, limit: int | None = None) -> Markup:
 def words(old: str, new: str, whole: bool = True) -> Markup:
     """The change from one text to the other, word by word."""
     old, new = safe(old), safe(new)
-    pieces = word_diff(old, new)
+    pieces = entry_diff(old, new)
     same, shorter = sum(len(text) for kind, text in pieces if kind == "same"), min(len(old), len(new))
     # Where little stays, the words that happen to match only chop both texts up.
     if shorter > _SHORT and 2 * same < shorter:
@@ -56,7 +56,7 @@ def words(old: str, new: str, whole: bool = True) -> Markup:
 
 def additions(old: str, new: str) -> Markup:
     """The new text alone, with the words marked that the old one lacks."""
-    pieces = word_diff(safe(old), safe(new))
+    pieces = entry_diff(safe(old), safe(new))
     return Markup().join(_TAGS[kind].format(_marked(text)) for kind, text in pieces if kind != "removed")
 
 

@@ -223,3 +223,16 @@ def test_an_emptied_editor_changes_nothing(space):
 @pytest.mark.parametrize(("redirected", "status"), [("list >/dev/full", 1), ("list >&-", 0), ("propose a.md <&-", 1)])
 def test_closed_and_full_streams_give_no_traceback(space, redirected, status):
     assert run(["sh", "-c", f"{shlex.join(GITMEM)} {redirected}"], space.root, status=None).returncode == status
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("```yaml\nadmins:\nguests:\n```\n", ("guests", "  guests"), ["admins:", "[-guests:-]", "{+  guests:+}"]),
+        ("```\nmake\n# rm -r x\n```\n", ("make", "make -j2"), ["[-make-]", "{+make -j2+}", "# rm -r x"]),
+    ],
+)
+def test_a_diff_shows_code_line_by_line(space, old, new, shown):
+    space.land("a.md", old)
+    lines = space.cli("diff", space.ws.propose("a.md", old.replace(*new)).id).stdout.split("\n")
+    assert [line.strip() for line in lines if line.strip() in shown] == shown

@@ -1,6 +1,7 @@
 import pytest
 
-from gitmem.text.summary import FileTexts, Located, Move, ValueChange, summarize, word_diff
+from gitmem.text.summary import FileTexts, Located, Move, ValueChange, summarize
+from gitmem.text.wording import word_diff
 
 RULES = [
     "Run the whole test suite before every release",
