@@ -242,3 +242,26 @@ def test_a_read_only_workspace_can_be_read_and_refuses_writes(space, small_disk)
         assert frozen.cli(*words).stdout
     for words in (["approve", name], ["propose", "a.md"], ["reject", name, "--reason", "No"]):
         assert "ead-only" in frozen.cli(*words, stdin="Text.\n", status=1).output
+
+
+def test_a_record_that_was_pruned_before_recovery_holds_nothing_up(space):
+    name = space.ws.propose("oven.md", FACT, agent="scout").id
+    space.close()
+    hook = space.root / ".git/hooks/reference-transaction"
+    hook.write_text('#!/bin/sh\n[ "$1" = committed ] && kill -9 0\n:\n')
+    hook.chmod(0o755)
+    assert in_child(lambda: opened(space, lambda ws: ws.approve(name)) and None) == -signal.SIGKILL
+    hook.unlink()
+    space.git("prune", "--expire=now")
+    assert space.ws.proposals() == []
+    assert (space.read("oven.md"), space.is_clean()) == (FACT, True)
+
+
+def test_a_branch_that_has_lost_its_commit_is_named_and_can_be_mended(space):
+    before, lost = space.git("rev-parse", "main"), space.land("oven.md", FACT).commit
+    space.close()
+    (space.root / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    assert "branch main names a commit that this repo has lost" in space.cli("status", status=1).output
+    space.git("update-ref", "refs/heads/main", before)
+    space.git("reset")
+    assert [one.paths for one in space.ws.capture(agent="scout").proposals] == [["oven.md"]]

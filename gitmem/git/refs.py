@@ -38,6 +38,10 @@ class Refs:
     def get_each(self, refs: Sequence[str]) -> list[str | None]:
         return [info.oid if info else None for info in self._objects.info_each(refs)]
 
+    def is_broken(self, ref: str) -> bool:
+        """For a ref that `get` does not find: whether it is there, but names an object that is not."""
+        return bool(self._git.text("rev-parse", "--quiet", "--verify", ref, ok=(0, 1)))
+
     def under(self, prefix: str) -> dict[str, str]:
         """Every ref below a prefix that ends in a slash, by the rest of its name."""
         with self.listing(prefix) as listed:

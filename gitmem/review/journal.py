@@ -73,8 +73,10 @@ def recover(repo: Repo, held: "Folder | None" = None) -> None:
     if now != new and not (now and new and repo.objects.info(new) and repo.is_ancestor(new, now)):
         _clear(repo)
         return
+    # What no ref named yet may have been pruned since, and must not hold up every later command.
+    possible = [one for one in intent.updates if one.new is None or repo.objects.info(one.new)]
     try:
-        _resume(repo, intent, held)
+        _resume(repo, intent._replace(updates=possible), held)
     except GitError as error:
         message = f"an interrupted gitmem command must be finished first, but {error.message}"
         raise GitError(message, f"{error.hint}; `gitmem status` then finishes it") from error

@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from gitmem.catalog.catalog import REVISION, SCHEMA, Catalog
 from gitmem.catalog.database import IN_MEMORY, Database
-from gitmem.errors import GitmemError, NotFound, Refused
+from gitmem.errors import GitError, GitmemError, NotFound, Refused
 from gitmem.git.refs import HEADS, RefMoved
 from gitmem.git.repo import NOT_A_WORKSPACE_HINT, Repo
 from gitmem.git.trees import Blob
@@ -25,6 +25,7 @@ T = TypeVar("T")
 REVIEWS_BRANCH = "gitmem-reviews"
 BRANCH_KEY = "gitmem.branch"
 _ATTEMPTS = 3
+_REPAIR = "Crashes in docs/format.md"
 
 
 class Store:
@@ -145,10 +146,14 @@ class Store:
 
     def refresh(self) -> None:
         branches = self.branch, REVIEWS_BRANCH
-        tips = zip(branches, self.repo.refs.get_each([HEADS + branch for branch in branches]), strict=True)
+        tips = dict(zip(branches, self.repo.refs.get_each([HEADS + branch for branch in branches]), strict=True))
+        for branch in branches:
+            if not tips[branch] and self.repo.refs.is_broken(HEADS + branch):
+                hint = f"`git fsck` shows the damage; fetch the commit from a clone, or see {_REPAIR}"
+                raise GitError(f"branch {branch} names a commit that this repo has lost", hint)
         # A fresh clone, as in CI, may have a branch only as its remote's.
         self.approved, self.reviews = (
-            tip or self.repo.refs.get(f"refs/remotes/origin/{branch}") or "" for branch, tip in tips
+            tip or self.repo.refs.get(f"refs/remotes/origin/{branch}") or "" for branch, tip in tips.items()
         )
         self.uncommitted = False
 
