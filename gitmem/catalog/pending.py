@@ -14,11 +14,12 @@ CREATE TABLE pending_subjects (subject TEXT, id TEXT, PRIMARY KEY (subject, id))
 CREATE INDEX pending_subjects_by_id ON pending_subjects (id);
 CREATE TABLE pending_marks (mark INTEGER, id TEXT, path TEXT, PRIMARY KEY (mark, id)) WITHOUT ROWID;
 CREATE INDEX pending_marks_by_id ON pending_marks (id);
+CREATE TABLE pending_delayed (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE pending_sharers (id TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 ANY_FACT = 0
 """The mark watched by a proposal whose verdict can change with any file but logs and state."""
-_TABLES = ("pending", "pending_subjects", "pending_marks", "pending_sharers")
+_TABLES = ("pending", "pending_subjects", "pending_marks", "pending_sharers", "pending_delayed")
 
 
 class Pending:
@@ -89,6 +90,21 @@ class Pending:
             json.dumps(list(marks)),
             json.dumps(list(map(json.dumps, paths))),
         )
+
+    def delayed(self) -> dict[str, list[str]]:
+        """The paths of each proposal that the policy was kept from merging, oldest first."""
+        rows = self._db.run(
+            "SELECT id, changes FROM pending_delayed CROSS JOIN pending USING (id) ORDER BY created, seq"
+        )
+        return {proposal: [path for path, *_ in json.loads(changes)] for proposal, changes in rows}
+
+    def set_delayed(self, proposal: str, delayed: bool) -> None:
+        sql = (
+            "INSERT OR IGNORE INTO pending_delayed VALUES (?)"
+            if delayed
+            else "DELETE FROM pending_delayed WHERE id = ?"
+        )
+        self._db.run(sql, proposal)
 
     def remember(self, proposal: Proposal, refusals: str, tree: str, marks: Mapping[int, str | None]) -> None:
         """Keep a verdict with what it rests on: the state of the refusals, the whole `tree` if any, and marks.

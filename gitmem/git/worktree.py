@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gitmem.git.ignore import IgnoreRules
 from gitmem.git.process import MAGIC_PATHSPECS, Git, locked
@@ -107,10 +107,19 @@ class Worktree:
 
     def filtered(self, paths: Sequence[str]) -> list[str]:
         """Those of the paths that Git stores through a filter, such as git-crypt or LFS."""
-        request = encode("".join(f"{path}\0" for path in paths))
-        fields = self._git.fields("check-attr", "--stdin", "-z", "filter", "working-tree-encoding", stdin=request)
-        answers = zip(fields[::3], fields[2::3], strict=True)
-        return [path for path, value in answers if value not in ("unspecified", "unset")]
+        found = self._attributes(paths, "filter", "working-tree-encoding")
+        return [path for path, values in found.items() if set(values) - {"unspecified", "unset"}]
+
+    def line_end_rules(self, paths: Sequence[str]) -> dict[str, Literal["always", "auto"]]:
+        """The paths whose CRLF Git stores as LF. With `auto` it spares binary files, and those stored with CRLF."""
+        by_default = self._repo.config.get("core.autocrlf", "").lower() in ("true", "input", "yes", "on", "1")
+        rules: dict[str, Literal["always", "auto"]] = {}
+        for path, (text, eol) in self._attributes(paths, "text", "eol").items():
+            if text == "set" or (text == "unspecified" and eol in ("lf", "crlf")):
+                rules[path] = "always"
+            elif text == "auto" or (text == "unspecified" and by_default):
+                rules[path] = "auto"
+        return rules
 
     @contextmanager
     def index_locked(self) -> Iterator[None]:
@@ -149,6 +158,14 @@ class Worktree:
         self._repo.objects.flush()
         self._update_index(files, {"GIT_INDEX_FILE": draft})
         os.replace(draft, self._index)
+
+    def _attributes(self, paths: Sequence[str], *names: str) -> dict[str, list[str]]:
+        request = encode("".join(f"{path}\0" for path in dict.fromkeys(paths)))
+        fields = self._git.fields("check-attr", "--stdin", "-z", *names, stdin=request)
+        found: dict[str, list[str]] = {}
+        for path, value in zip(fields[::3], fields[2::3], strict=True):
+            found.setdefault(path, []).append(value)
+        return found
 
     def _update_index(self, files: Mapping[str, Blob | None], env: Mapping[str, str]) -> None:
         named = [f"{','.join(blob)},{os.fsdecode(encode(path))}" for path, blob in files.items() if blob]

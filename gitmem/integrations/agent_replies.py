@@ -54,6 +54,8 @@ class Replies:
             return f"Your proposal {proposal.id} is withdrawn: nothing is left of it."
         if proposal.state == "merged":
             opening = "It is in approved memory now."
+        elif proposal.problem:
+            opening = f"Saved as {proposal.id}, to be merged when the folder is free. Do not save it again."
         else:
             opening = f"Pending review as {proposal.id}; it is not approved memory yet. Do not save it again."
         return bounded(clean("\n".join([opening, *self._findings(proposal)])))

@@ -7,11 +7,12 @@ from gitmem.errors import GitError, Refused
 from gitmem.git.trees import Blob, Change
 from gitmem.git.worktree import Worktree
 from gitmem.records import Capture, Origin, Skipped
+from gitmem.review.automatic import merge_by_policy
 from gitmem.review.branches import keep_listing_current
 from gitmem.review.disk import Disk, OnDisk
 from gitmem.review.grouping import group
 from gitmem.review.preview import folder_draft, preview_draft
-from gitmem.review.propose import file_proposal, merge_by_policy
+from gitmem.review.propose import file_proposal
 from gitmem.review.store import Store
 from gitmem.review.uncommitted import Uncommitted, differences, read_uncommitted
 from gitmem.review.writes import check_origin
@@ -28,7 +29,7 @@ def capture(
     check_origin(origin)
     changed = [one for one in differences(store, store.policy) if only is None or only(one.path)]
     if not changed:
-        return Capture([], [])
+        return Capture([] if dry_run else merge_by_policy(store, []), [])
     repo = store.repo
     if operation := Worktree(repo).unfinished_operation():
         raise Refused(f"a Git {operation} is under way in the folder", "finish or abort it, then capture again")
@@ -105,7 +106,10 @@ def _put_back(store: Store, files: Sequence[Uncommitted]) -> list[Skipped]:
     disk.sync()
     if files:
         with suppress(GitError), worktree.index_locked():
-            worktree.stage({})
+            # Where Git had converted line ends the size is another, and counts as a change until the entry is new.
+            tree = repo.tree_of(repo.refs.get("HEAD"))
+            paths = {one.difference.path for one in files} - {change.path for change in worktree.staged(tree)}
+            worktree.stage({path: blob for path in paths if (blob := repo.trees.file(tree, path))})
     return skipped
 
 

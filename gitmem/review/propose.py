@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from unicodedata import normalize
 
-from gitmem.errors import BadInput, GitmemError
+from gitmem.errors import BadInput
 from gitmem.git.commits import compose
 from gitmem.git.trees import Change
 from gitmem.records import Finding, Origin, Proposal, Write
-from gitmem.review import joining, journal
+from gitmem.review import joining
 from gitmem.review.assess import (
     Assessment,
     assess,
@@ -23,12 +22,11 @@ from gitmem.review.assess import (
     waivers,
     with_decisions,
 )
+from gitmem.review.automatic import is_due, merge_by_policy
 from gitmem.review.branches import (
     Branch,
     keep_listing_current,
-    load_branches,
     note_listing_current,
-    open_among,
     register,
 )
 from gitmem.review.commits import catch_up
@@ -62,7 +60,7 @@ def propose(
     seen = store.repo.resolve(base) if base and base != store.approved else store.approved
     keep_listing_current(store)
     filed = file_proposal(store, Draft(store, writes, origin, seen), waived)
-    outcome = filed and merge_by_policy(store, [filed])[0]
+    outcome = merge_by_policy(store, [filed])[0] if filed and is_due(filed) else filed
     if outcome is None or not outcome.problem:
         note_listing_current(store)
     return outcome
@@ -101,38 +99,6 @@ def file_proposal(store: Store, draft: Draft, waived: Mapping[str, str]) -> Prop
             about = [("Proposal", branch.id), ("Agent", agent), ("Tip", branch.tip)]
             transaction.record("waived", f"Waive rules for {branch.id}", store.repo.user, [*about, *trailers])
         return with_decisions(store, [proposal])[0]._replace(joined=joined is not None)
-
-
-def merge_by_policy(
-    store: Store, proposals: Sequence[Proposal], captured: Mapping[str, str] | None = None
-) -> list[Proposal]:
-    """Merge those that need no reviewer. One that cannot be merged now stays open, and says why."""
-    due = [one for one in proposals if one.review == "policy" and one.state == "ready" and one.tip]
-    if not due:
-        return list(proposals)
-    from gitmem.review.approve import merge_due
-
-    try:
-        outcomes = {one.id: one for one in merge_due(store, {one.id: one.tip or "" for one in due}, captured)}
-    except GitmemError as error:
-        if journal.unfinished(store.repo):
-            raise  # the merge was made, and nothing may touch the folder until it is finished
-        outcomes = {one.id: one._replace(problem=error.message, hint=error.hint) for one in due}
-    for merged in outcomes.values():
-        if merged.commit and merged.tier == "state":
-            _withdraw_older_state(store, merged)
-    return [outcomes.get(one.id, one) for one in proposals]
-
-
-def _withdraw_older_state(store: Store, merged: Proposal) -> None:
-    """State that was held back must not come back over the agent's newer state."""
-    from gitmem.review.decide import withdraw
-
-    tips = open_among(store, store.catalog.pending.concerning(merged.agent, merged.paths))
-    for branch in load_branches(store, tips):
-        if {change.path for change in branch.changes} <= set(merged.paths):
-            with suppress(GitmemError):
-                withdraw(store, branch.id, merged.agent)
 
 
 def _start(store: Store, changes: Sequence[Change], draft: Draft) -> Branch:

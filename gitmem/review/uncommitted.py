@@ -1,6 +1,7 @@
 """The memory files in the folder that differ from HEAD."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from gitmem.errors import Refused
@@ -30,7 +31,9 @@ def differences(store: Store, policy: Policy) -> list[Difference]:
 
 
 def read_uncommitted(store: Store, changed: list[Difference]) -> Iterator[Uncommitted | Skipped]:
-    disk = Disk(Worktree(store.repo), store.repo.scratch_dir)
+    worktree = Worktree(store.repo)
+    disk = Disk(worktree, store.repo.scratch_dir)
+    line_end_rules = cache(lambda: worktree.line_end_rules([one.path for one in changed]))
     for difference in changed:
         try:
             found = disk.read(difference.path)
@@ -39,16 +42,18 @@ def read_uncommitted(store: Store, changed: list[Difference]) -> Iterator[Uncomm
         except OSError as error:
             yield Skipped(difference.path, f"cannot be read: {error.strerror}")
         else:
-            yield Uncommitted(difference, found, found and _as_stored(store, found, difference.head))
+            rule = line_end_rules().get(difference.path) if found and b"\r\n" in found.data else None
+            yield Uncommitted(difference, found, found and _as_stored(store, found, difference.head, rule))
 
 
-def _as_stored(store: Store, found: OnDisk, head: Blob | None) -> OnDisk:
+def _as_stored(store: Store, found: OnDisk, head: Blob | None, line_end_rule: str | None) -> OnDisk:
     """Undo what Git's own settings did to the file on its way into the folder."""
     config = store.repo.config
     mode, data = found
     if mode != SYMLINK and config.get("core.filemode") == "false":
         mode = head.mode if head and head.is_regular else FILE
-    converts = config.get("core.autocrlf", "").lower() == "true" and head and b"\0" not in data
-    if converts and b"\r\n" in data and b"\r\n" not in (store.repo.trees.content(head) or b""):
+    if line_end_rule == "always" or (
+        line_end_rule and b"\0" not in data and b"\r\n" not in (store.repo.trees.content(head) or b"")
+    ):
         data = data.replace(b"\r\n", b"\n")
     return OnDisk(mode, data)

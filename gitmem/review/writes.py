@@ -62,7 +62,7 @@ def checked_writes(store: Store, writes: Sequence[Write]) -> list[Write]:
         store,
         [write.move_to or write.path for write in checked if write.move_to or write.content is not None],
     )
-    return checked
+    return _as_git_stores(store, checked)
 
 
 def to_changes(store: Store, writes: Sequence[Write], find: Callable[[str], Blob | None]) -> list[Change]:
@@ -123,6 +123,18 @@ def _check_places(store: Store, paths: Sequence[str]) -> None:
         if ignored := worktree.ignored(new):
             hint = "to govern it, take it out of .gitignore; otherwise write it directly"
             raise BadInput(f"Git ignores {min(ignored)}, so it is not memory", hint)
+
+
+def _as_git_stores(store: Store, writes: list[Write]) -> list[Write]:
+    """Where .gitattributes demands LF in the repo, a file stored with CRLF would count as modified for ever."""
+    paths = [write.path for write in writes if isinstance(write.content, bytes) and b"\r\n" in write.content]
+    rules = Worktree(store.repo).line_end_rules(paths) if paths and not store.repo.bare else {}
+    return [
+        write._replace(content=write.content.replace(b"\r\n", b"\n"))
+        if isinstance(write.content, bytes) and rules.get(write.path) == "always"
+        else write
+        for write in writes
+    ]
 
 
 def _as_bytes(text: str) -> bytes:
