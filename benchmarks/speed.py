@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import cached_property
 from itertools import cycle
 from pathlib import Path
 
@@ -103,6 +104,15 @@ class Scene:
             self.plain_branch()
         return seconds(call, self.plain, "git", "merge", "-q", "--no-ff", "-m", "Merge", branch or self.branch)
 
+    @cached_property
+    def guarded_remote(self):
+        remote = self.folder.with_name("remote.git")
+        call(self.folder, "git", "clone", "-q", "--bare", ".", remote)
+        call(self.folder, "git", "config", "remote.origin.url", remote)
+        call(self.folder, "git", "config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
+        call(remote, GITMEM, "init")
+        return remote
+
     def commands(self):
         """For each command: whether a merge is allowed on top (None: no target), and what to run this time."""
         author, shown = self.author, self.proposal()
@@ -130,6 +140,12 @@ class Scene:
             "remember": (None, lambda: [GITMEM, "remember", author.sentence(), "--agent", author.name()]),
             "status": (None, lambda: [GITMEM, "status"]),
             "verify": (None, lambda: [GITMEM, "verify"]),
+            "comment": (None, lambda: [GITMEM, "comment", shown, author.sentence()]),
+            "restore": (None, lambda: landed() and [GITMEM, "restore", "--to", "HEAD~"]),
+            "check --all": (None, lambda: [GITMEM, "check", "--all"]),
+            "doctor": (None, lambda: [GITMEM, "doctor"]),
+            "tidy": (None, lambda: [GITMEM, "tidy", "--dry-run"]),
+            "sync, guarded": (None, lambda: self.guarded_remote and landed() and [GITMEM, "sync"]),
             "pre-commit hook": (False, staged),
         }
 
@@ -142,7 +158,7 @@ class Scene:
                 lambda: seconds(call, self.folder, *START_UP),
                 self.plain_merge if with_merge else lambda: 0,
             ]
-            took, start_up, merge = side_by_side(rounds, *works)
+            took, start_up, merge = side_by_side(3 if with_merge is None else rounds, *works)
             peak = peak_megabytes(self.folder, *command(), stdin=self.author.bullet())[1]
             ratio = (took - merge) / start_up
             label = f"{ratio:.2f}x start-up{' + a merge' if with_merge else ''}"

@@ -18,6 +18,7 @@ import click
 import pytest
 import yaml
 from integrations.extras import extra
+from purgeable import needs_purge
 from scripted_model import ScriptedModel, call
 from support import CHECKOUT, run
 
@@ -128,7 +129,9 @@ def model(monkeypatch):
         yield model
 
 
-@pytest.mark.parametrize("page", pages_with("sh", "python"))
+@pytest.mark.parametrize(
+    "page", [pytest.param(page, marks=[needs_purge] * ("purge" in page)) for page in pages_with("sh", "python")]
+)
 def test_a_pages_examples_run_in_order(page, tmp_path, model):
     if calls_model := "from anthropic import" in PAGES[page]:
         extra("anthropic")

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import time
@@ -115,7 +114,7 @@ def test_a_broken_workspace_is_named_and_the_rest_are_read(fleet, told, lost):
     propose(south)
     waiting()
     target = north.root / lost
-    shutil.rmtree(target) if target.is_dir() else os.unlink(target)
+    shutil.rmtree(target) if target.is_dir() else north.git("update-ref", "-d", lost.removeprefix(".git/"))
     found = {one["name"]: one for one in south.json("inbox")["workspaces"]}
     assert found["north"]["problem"] and found["south"]["waiting"] == 1
     assert "north" in south.cli("inbox", "--notify", status=1).stderr and len(told()) == 1

@@ -143,6 +143,7 @@ def test_unusual_global_settings_give_the_same_results(make, private_home, tmp_p
 
 
 @pytest.mark.install
+@pytest.mark.skipif(os.environ.get("GIT_DEFAULT_HASH") == "sha256", reason="the framework fetches into a SHA-1 repo")
 def test_the_pre_commit_framework_runs_the_rules(space, source_repo):
     revision = run(["git", "rev-parse", "HEAD"], source_repo).stdout.strip()
     config = f"repos:\n- repo: {source_repo}\n  rev: {revision}\n  hooks:\n  - id: gitmem\n"
