@@ -23,6 +23,7 @@ from gitmem import Workspace
 ALLOWED = 1.3
 ROUNDS = 11
 BATCH = 200
+MAY_FIND = ["sh", "-c", '"$@"; [ $? -le 1 ]', "sh"]  # real memory has old mess, for which the status is 1
 WORKSPACES = {
     "100": {"files": 100},
     "10k": {"files": 10_000},
@@ -142,8 +143,8 @@ class Scene:
             "verify": (None, lambda: [GITMEM, "verify"]),
             "comment": (None, lambda: [GITMEM, "comment", shown, author.sentence()]),
             "restore": (None, lambda: landed() and [GITMEM, "restore", "--to", "HEAD~"]),
-            "check --all": (None, lambda: [GITMEM, "check", "--all"]),
-            "doctor": (None, lambda: [GITMEM, "doctor"]),
+            "check --all": (None, lambda: [*MAY_FIND, GITMEM, "check", "--all"]),
+            "doctor": (None, lambda: [*MAY_FIND, GITMEM, "doctor"]),
             "tidy": (None, lambda: [GITMEM, "tidy", "--dry-run"]),
             "sync, guarded": (None, lambda: self.guarded_remote and landed() and [GITMEM, "sync"]),
             "pre-commit hook": (False, staged),

@@ -74,9 +74,10 @@ class Worktree:
             changes.append(Change(path, _blob(old_mode, old), _blob(new_mode, new)))
         return changes
 
-    def differences(self, pathspecs: Sequence[str]) -> list[Difference]:
+    def differences(self, pathspecs: Sequence[str], *, untracked: bool = True) -> list[Difference]:
         """Changed, deleted and untracked paths. A nested repo is one path that ends in a slash."""
-        options = ("--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+        listing = f"--untracked-files={'all' if untracked else 'no'}"
+        options = ("--porcelain=v2", "-z", listing, "--no-renames", "--ignore-submodules=all")
         found: dict[str, Difference] = {}
         for row in self._git.fields("status", *options, "--", *pathspecs, env=MAGIC_PATHSPECS):
             if row[0] == "1":

@@ -106,11 +106,18 @@ def _put_back(store: Store, files: Sequence[Uncommitted]) -> list[Skipped]:
     disk.sync()
     if files:
         with suppress(GitError), worktree.index_locked():
-            # Where Git had converted line ends the size is another, and counts as a change until the entry is new.
-            tree = repo.tree_of(repo.refs.get("HEAD"))
-            paths = {one.difference.path for one in files} - {change.path for change in worktree.staged(tree)}
-            worktree.stage({path: blob for path in paths if (blob := repo.trees.file(tree, path))})
+            worktree.stage(_converted(store, worktree, [one.difference.path for one in files if one.difference.head]))
     return skipped
+
+
+def _converted(store: Store, worktree: Worktree, paths: Sequence[str]) -> dict[str, Blob | None]:
+    """Index entries to make anew: Git noted a file's size with other line ends, and would count that as a change."""
+    converted = worktree.line_end_rules(paths) if paths else {}
+    if not converted:
+        return {}
+    tree = store.repo.tree_of(store.repo.refs.get("HEAD"))
+    staged = {change.path for change in worktree.staged(tree)}
+    return {path: store.repo.trees.file(tree, path) for path in converted if path not in staged}
 
 
 def _as_blob(store: Store, found: OnDisk | None) -> Blob | None:

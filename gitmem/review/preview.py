@@ -25,7 +25,10 @@ def preview(store: Store, write: Write, origin: Origin) -> Proposal | None:
     from gitmem.review.uncommitted import Uncommitted, differences, read_uncommitted
 
     (change,) = draft.changes()
-    edited = read_uncommitted(store, [one for one in differences(store, store.policy) if one.path != change.path])
+    # Text or a name can only have moved here from a file that Git knows.
+    only_copies = all(one.rule in ("one-home", "no-copies") for one in blocks(alone.findings))
+    changed = differences(store, store.policy, untracked=not only_copies)
+    edited = read_uncommitted(store, [one for one in changed if one.path != change.path])
     others = [one.change(store) for one in edited if isinstance(one, Uncommitted)]
     groups = group(store, sorted([change, *(one for one in others if one.old != one.new)], key=lambda one: one.path))
     ours = [changes for changes in groups if any(one.path == change.path for one in changes)]

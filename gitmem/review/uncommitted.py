@@ -24,10 +24,11 @@ class Uncommitted(NamedTuple):
         return Change(self.difference.path, self.difference.head, new)
 
 
-def differences(store: Store, policy: Policy) -> list[Difference]:
+def differences(store: Store, policy: Policy, *, untracked: bool = True) -> list[Difference]:
     if store.repo.bare:
         return []
-    return [one for one in Worktree(store.repo).differences(policy.pathspecs()) if policy.is_memory(one.path)]
+    found = Worktree(store.repo).differences(policy.pathspecs(), untracked=untracked)
+    return [one for one in found if policy.is_memory(one.path)]
 
 
 def read_uncommitted(store: Store, changed: list[Difference]) -> Iterator[Uncommitted | Skipped]:
