@@ -2,13 +2,14 @@
 
 python benchmarks/speed.py [--seed N] [--real REPO] [--only SCENE...]
 
-Start-up is `python -c "import click, git"`. The rules and fsync are on. The whole run takes about twenty minutes.
+Start-up is `python -c "import click, git"`. The rules and fsync are on. The whole run takes about half an hour.
 """
 
 import argparse
 import json
 import random
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -48,10 +49,9 @@ class Scene:
             paths = ["large.md"]
             (self.folder / "large.md").write_text("".join(self.author.bullet() for _ in range(entries)))
             (self.folder / ".gitmem.toml").write_text("format = 1\n")
-        shutil.copytree(self.folder, self.plain)
-        call(self.plain, "git", "init", "-q", "-b", "main")
-        by_git = seconds(call, self.plain, "git", "add", "-A") + seconds(call, self.plain, "git", "commit", "-qm", "A")
-        took, peak = peak_megabytes(self.folder, GITMEM, "init")
+        spares = [shutil.copytree(self.folder, f"{self.folder}-{n}") for n in range(2 if files <= 10_000 else 0)]
+        rounds = [adopt_both(one, f"{one}-plain") for one in spares] + [adopt_both(self.folder, self.plain)]
+        by_git, took, peak = map(statistics.median, zip(*rounds, strict=True))
         report(
             "init",
             f"{took / by_git:.1f}x git add and commit",
@@ -184,6 +184,14 @@ class Scene:
         assert not json.loads(call(self.folder, GITMEM, "list", "--json", "--agent", "batch"))["proposals"]
         plain = sum(map(self.plain_merge, branches))
         report(f"approve --all {BATCH}", f"{plain / took:.1f}x faster than Git", took, peak, plain / took >= 2)
+
+
+def adopt_both(folder, plain):
+    """Git's seconds on a copy of the folder, then gitmem's seconds and megabytes."""
+    shutil.copytree(folder, plain)
+    call(plain, "git", "init", "-q", "-b", "main")
+    by_git = seconds(call, plain, "git", "add", "-A") + seconds(call, plain, "git", "commit", "-qm", "A")
+    return by_git, *peak_megabytes(folder, GITMEM, "init")
 
 
 def report(name, ratio, took, peak, met):

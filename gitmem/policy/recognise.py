@@ -4,6 +4,7 @@ import json
 import os
 import re
 import tomllib
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -61,7 +62,7 @@ def load_layout(name: str) -> Layout:
 
 def recognise(paths: Sequence[str], read: Callable[[str], str], root: str = "") -> Layout:
     """The layout whose signs weigh most. Real folders lack some files and add others."""
-    layouts = map(load_layout, layout_names())
+    layouts, paths = map(load_layout, layout_names()), sorted(paths, key=str.lower)
     weighed = [(sum(_weight(sign, paths, read, root) for sign in one.signs), one) for one in layouts]
     weight, best = max(weighed, key=lambda pair: pair[0])
     return best if weight >= _ENOUGH else load_layout(_FALLBACK)
@@ -69,9 +70,10 @@ def recognise(paths: Sequence[str], read: Callable[[str], str], root: str = "") 
 
 def _weight(sign: Mapping[str, Any], paths: Sequence[str], read: Callable[[str], str], root: str) -> float:
     files = Globs([sign["file"]], root)
-    # Most paths fail on the literal start of the pattern, which is far quicker to test.
+    # The paths are sorted, so those with the literal start of the pattern stand together.
     start = ((f"{root}/" if root else "") + re.split(r"[*?[{]", sign["file"])[0]).lower()
-    matches = (path for path in paths if path[: len(start)].lower() == start and path in files)
+    first, end = (bisect_left(paths, edge, key=str.lower) for edge in (start, start + "\U0010ffff"))
+    matches = (path for path in paths[first:end] if path in files)
     for path in islice(matches, _SAMPLE):
         if sign.get("cased") and not path.endswith(sign["file"]):
             continue
