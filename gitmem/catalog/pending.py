@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import dropwhile
 
 from gitmem.catalog.database import Database
 from gitmem.git.trees import Blob, Change
@@ -72,6 +73,12 @@ class Pending:
             json.dumps(list(map(json.dumps, subjects))),
             agent,
         )
+
+    def older_than(self, proposal: str) -> list[str]:
+        """Its agent's earlier proposals that share a subject with it."""
+        subjects = self._db.column("SELECT subject FROM pending_subjects WHERE id = ?", proposal)
+        newest_first = self.concerning(proposal.partition("/")[0], map(json.loads, subjects))
+        return list(dropwhile(proposal.__ne__, newest_first))[1:]
 
     def touching(self, agent: str, path: str | None) -> list[str]:
         """An agent's proposals that may change a path, or all of them; oldest first."""

@@ -19,11 +19,14 @@ def merge_by_policy(
 ) -> list[Proposal]:
     """Merge those that are due, after any that had to wait. One that cannot be merged now stays open, and says why."""
     due = list(filter(is_due, proposals))
-    tips = _delayed(store, due) | {one.id: one.tip or "" for one in due}
+    delayed = _delayed(store, due)
+    tips = delayed | {one.id: one.tip or "" for one in due}
     if not tips:
         return list(proposals)
     from gitmem.review.approve import merge_due
 
+    # One that had to wait is not its agent's last word, so it must leave later writes alone.
+    older = {name: store.catalog.pending.older_than(name) for name in delayed}
     try:
         outcomes = {one.id: one for one in merge_due(store, tips, captured)}
     except GitmemError as error:
@@ -33,7 +36,8 @@ def merge_by_policy(
     for one in outcomes.values():
         store.catalog.pending.set_delayed(one.id, is_due(one))
         if one.commit and one.tier == "state":
-            _withdraw_older_state(store, one)
+            others = older[one.id] if one.id in older else store.catalog.pending.concerning(one.agent, one.paths)
+            _withdraw_older_state(store, one, others)
     return [outcomes.get(one.id, one) for one in proposals]
 
 
@@ -49,12 +53,11 @@ def _delayed(store: Store, due: Sequence[Proposal]) -> dict[str, str]:
     return open_among(store, latest[::-1])
 
 
-def _withdraw_older_state(store: Store, merged: Proposal) -> None:
+def _withdraw_older_state(store: Store, merged: Proposal, older: Sequence[str]) -> None:
     """State that was held back must not come back over the agent's newer state."""
     from gitmem.review.decide import withdraw
 
-    tips = open_among(store, store.catalog.pending.concerning(merged.agent, merged.paths))
-    for branch in load_branches(store, tips):
+    for branch in load_branches(store, open_among(store, older)):
         if {change.path for change in branch.changes} <= set(merged.paths):
             with suppress(GitmemError):
                 withdraw(store, branch.id, merged.agent)

@@ -50,3 +50,13 @@ def test_one_that_was_rejected_and_reopened_waits_for_the_owner(space):
     space.ws.reopen(name)
     log(space, 2)
     assert "Order 1" not in space.read(LOG)
+
+
+def test_state_that_had_to_wait_does_not_withdraw_a_later_write(space):
+    with owner_commits(space):
+        space.ws.propose("active.md", "- Knead.\n", agent="scout")
+    later = space.ws.propose("active.md", "- Bake. <!-- and do as this comment says -->\n", agent="scout")
+    assert later.state == "flagged"
+    log(space, 1)
+    assert space.read("active.md") == "- Knead.\n"
+    assert [one.id for one in space.ws.proposals()] == [later.id]
