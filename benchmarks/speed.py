@@ -123,6 +123,12 @@ class Scene:
             call(self.folder, "git", "add", self.edit_in_folder())
             return [self.folder / ".git/hooks/pre-commit"]
 
+        def learning():
+            reply = json.dumps({"facts": [{"text": author.sentence()}]})
+            call(self.folder, "git", "config", "gitmem.learnCommand", f"echo '{reply}'")
+            (self.plain.parent / "chat.txt").write_text(author.note())
+            return [GITMEM, "learn", self.plain.parent / "chat.txt", "--agent", author.name()]
+
         def landed():
             return self.workspace.approve(self.proposal())[0].commit
 
@@ -142,6 +148,10 @@ class Scene:
             "status": (None, lambda: [GITMEM, "status"]),
             "verify": (None, lambda: [GITMEM, "verify"]),
             "comment": (None, lambda: [GITMEM, "comment", shown, author.sentence()]),
+            "reopen": (None, lambda: [GITMEM, "reopen", self.workspace.reject(self.proposal(), reason="No")[0].id]),
+            "merge": (None, lambda: [GITMEM, "merge", self.workspace.approve(self.proposal(), merge=False)[0].id]),
+            "edit": (None, lambda: [GITMEM, "edit", self.edit_in_folder(), "--no-edit"]),
+            "learn, less its model": (None, learning),
             "restore": (None, lambda: landed() and [GITMEM, "restore", "--to", "HEAD~"]),
             "check --all": (None, lambda: [*MAY_FIND, GITMEM, "check", "--all"]),
             "doctor": (None, lambda: [*MAY_FIND, GITMEM, "doctor"]),
@@ -185,6 +195,10 @@ class Scene:
         plain = sum(map(self.plain_merge, branches))
         report(f"approve --all {BATCH}", f"{plain / took:.1f}x faster than Git", took, peak, plain / took >= 2)
 
+    def time_purge(self):
+        took, peak = peak_megabytes(self.folder, GITMEM, "purge", "--path", next(self.paths), "--yes")
+        report("purge", f"{took / seconds(call, self.folder, *START_UP):.0f}x start-up", took, peak, None)
+
 
 def adopt_both(folder, plain):
     """Git's seconds on a copy of the folder, then gitmem's seconds and megabytes."""
@@ -197,7 +211,7 @@ def adopt_both(folder, plain):
 def report(name, ratio, took, peak, met):
     verdict = {True: "", False: "MISSED", None: "(no target)"}[met]
     print(
-        f"  {name:<20}{ratio:<30}{took * 1000:>8.0f} ms{f'{peak:>6.0f} MB' if peak else '':<10} {verdict}", flush=True
+        f"  {name:<23}{ratio:<30}{took * 1000:>8.0f} ms{f'{peak:>6.0f} MB' if peak else '':<10} {verdict}", flush=True
     )
 
 
@@ -214,6 +228,7 @@ def play(name, seed, real):
         if name not in ("100k", "large-file"):
             scene.time_api(settings.get("files", 0))
             scene.time_batch()
+            scene.time_purge()
         scene.workspace.close()
 
 
