@@ -8,20 +8,20 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from zlib import crc32
 
+from gitmem.catalog.sqlite_file import SqliteFile
+
 IN_MEMORY = ":memory:"
 _META = "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;"
 
 
-class Database:
+class Database(SqliteFile):
     """Raise `revision` when what is derived changes while the schema does not."""
 
     def __init__(self, path: str, schema: str, revision: int) -> None:
-        self._path = path
+        super().__init__(path)
         self._schema = _META + schema
         # Fingerprints come from Python's own hash of integers, which may differ between versions.
         self._version = crc32(f"{self._schema}{revision}{sys.version_info[:2]}{sys.maxsize}".encode()) >> 1
-        self._connection: sqlite3.Connection | None = None
-        self._inode = 0
         self._meta: dict[str, str] = {}
         """As read or set in this transaction."""
 
@@ -75,15 +75,6 @@ class Database:
         except sqlite3.Error:
             self.destroy()
 
-    def rollback(self) -> None:
-        if self._connection:
-            self._connection.rollback()
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
-
     def destroy(self) -> None:
         self.close()
         for suffix in ("-wal", "-shm", "") if self._path != IN_MEMORY else ():
@@ -93,17 +84,14 @@ class Database:
     def _transaction(self) -> sqlite3.Connection:
         if self._connection and self._connection.in_transaction:
             return self._connection
-        if self._connection is None or self._inode != inode_of(self._path):
-            self._connection = self._open()
-            self._inode = inode_of(self._path)
+        connection = self._connected()
         self._meta.clear()
-        self._connection.execute("BEGIN")
-        return self._connection
+        connection.execute("BEGIN")
+        return connection
 
     def _open(self) -> sqlite3.Connection:
-        self.close()
         with suppress(sqlite3.DatabaseError):
-            if inode_of(self._path):
+            if self._inode_on_disk():
                 self._connection = self._connect()
                 if self._connection.execute("PRAGMA user_version").fetchone()[0] == self._version:
                     return self._connection
@@ -118,11 +106,3 @@ class Database:
         connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
         connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -80000; PRAGMA temp_store = MEMORY;")
         return connection
-
-
-def inode_of(path: str) -> int:
-    """Which file stands at a path now; 0 if none."""
-    try:
-        return os.stat(path).st_ino or 1
-    except FileNotFoundError:
-        return 0

@@ -1,6 +1,6 @@
 """Storing a few objects as loose files, the way Git does: each is synced under a temporary name, then renamed.
 
-`git hash-object` waits for the disk once per object. Writing them all before the first sync takes half as long.
+`git hash-object` writes and syncs one object at a time. Here the disk works on all of them at once.
 """
 
 import os

@@ -42,8 +42,7 @@ def open_tips(store: Store) -> dict[str, str]:
         pending = store.catalog.pending
         known = pending.tips()
         tips = listed()
-    closed = store.catalog.decisions.closed_among(tips)
-    tips = {name: tip for name, tip in tips.items() if "/" in name and name.isprintable() and name not in closed}
+    tips = _unclosed(store, {name: tip for name, tip in tips.items() if "/" in name and name.isprintable()})
     for proposal in known.keys() - tips.keys():
         pending.drop(proposal)
     load_branches(store, {proposal: tip for proposal, tip in tips.items() if known.get(proposal) != tip})
@@ -67,9 +66,7 @@ def open_among(store: Store, proposals: Sequence[str]) -> dict[str, str]:
     """The tips of those that are open."""
     names = [name for name in proposals if _is_plain(name)]
     found = zip(names, store.repo.refs.get_each([HEADS + PROPOSALS + name for name in names]), strict=True)
-    tips = {name: tip for name, tip in found if tip}
-    closed = store.catalog.decisions.closed_among(tips) if tips else ()
-    return {name: tip for name, tip in tips.items() if name not in closed}
+    return _unclosed(store, {name: tip for name, tip in found if tip})
 
 
 def load_branches(store: Store, tips: Mapping[str, str]) -> list[Branch]:
@@ -117,6 +114,11 @@ def select(store: Store, name: str, *, prefer_closed: bool = False) -> tuple[str
 def closing_decision(store: Store, proposal: str) -> Decision | None:
     decisions = [one for one in store.catalog.decisions.about(proposal) if one.decision in (*CLOSING, "reopened")]
     return decisions[-1] if decisions and decisions[-1].decision in CLOSING else None
+
+
+def _unclosed(store: Store, tips: Mapping[str, str]) -> dict[str, str]:
+    closed = store.catalog.decisions.closed_among(tips) if tips else ()
+    return {name: tip for name, tip in tips.items() if name not in closed}
 
 
 def _is_plain(name: str) -> bool:

@@ -4,20 +4,15 @@ import os
 import sqlite3
 import time
 
-from gitmem.catalog.database import inode_of
+from gitmem.catalog.sqlite_file import SqliteFile
 from gitmem.errors import Refused
 
 _PATIENCE = 120  # seconds
 _POLL = 0.005
 
 
-class Mutex:
+class Mutex(SqliteFile):
     """SQLite's file lock works on every system, dies with its process, and needs no further import."""
-
-    def __init__(self, path: str) -> None:
-        self._path = path
-        self._connection: sqlite3.Connection | None = None
-        self._inode = 0
 
     def acquire(self) -> None:
         deadline = time.monotonic() + _PATIENCE
@@ -27,24 +22,12 @@ class Mutex:
             time.sleep(_POLL)
 
     def release(self) -> None:
-        if self._connection:
-            self._connection.rollback()
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
+        self.rollback()
 
     def take(self) -> bool:
         """False at once if another has it."""
         try:
-            # A lock on a file that has been deleted would keep nobody out.
-            if self._connection is None or self._inode != inode_of(self._path):
-                self.close()
-                self._connection = sqlite3.connect(self._path, 0, isolation_level=None, check_same_thread=False)
-                self._inode = inode_of(self._path)
-                self._connection.execute("PRAGMA journal_mode = MEMORY")
-            self._connection.execute("BEGIN IMMEDIATE")
+            self._connected().execute("BEGIN IMMEDIATE")
         except sqlite3.DatabaseError as error:
             self.close()
             if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
@@ -52,4 +35,10 @@ class Mutex:
                 return self.take()
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
-        return self._connection is not None
+            return False
+        return True
+
+    def _open(self) -> sqlite3.Connection:
+        self._connection = sqlite3.connect(self._path, 0, isolation_level=None, check_same_thread=False)
+        self._connection.execute("PRAGMA journal_mode = MEMORY")
+        return self._connection

@@ -47,7 +47,6 @@ class Store:
         self.writable = os.access(repo.common_dir, os.W_OK)
         self._caches: dict[str, Database] = {}
         self.db = self.cache("catalog", SCHEMA, REVISION)
-        self._policy_at: tuple[str, Blob | None] = "", None
         self._policy: tuple[str, Policy] | None = None
         self._catalog: tuple[Policy, Catalog] | None = None
         self._threads = threading.RLock()
@@ -94,9 +93,7 @@ class Store:
 
     @property
     def policy_blob(self) -> Blob | None:
-        if self._policy_at[0] != self.approved:
-            self._policy_at = self.approved, self.repo.trees.file(self.tree, POLICY_FILE)
-        return self.stand_in or self._policy_at[1]
+        return self.stand_in or self.repo.trees.file(self.tree, POLICY_FILE)
 
     @property
     def policy(self) -> Policy:
